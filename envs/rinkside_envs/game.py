@@ -1,0 +1,97 @@
+"""The two parts of a game, and how games are found.
+
+A game is a folder in this package whose `__init__` defines `GAME`. That import must stay light,
+without Numba, because settings are checked against it before anything starts.
+"""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+import rinkside_envs
+from rinkside_proto.errors import UserError, unknown
+from rinkside_proto.table import Board, GameInfo, Records
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int32]
+
+
+class Simulation(Protocol):
+    """The rules and the built-in bots. It lives in the host and knows nothing of rewards.
+
+    It is built on the host's board and keeps the game's channels there up to date. Of the link's
+    channels it reads `match` (seed, options, end) and `seats.holder`, and it writes `match.end`,
+    `seats.acting` and `seats.result` (1 won, -1 lost, otherwise 0).
+    """
+
+    hidden: Board
+    """The rest of each match's state, which is never sent: random numbers, bots' memory."""
+
+    def start(self, slots: Ints) -> None:
+        """Begin a match in each of these slots. The match depends on nothing earlier."""
+
+    def advance(self, ticks: Ints, commands: Records) -> None:
+        """Run each running match for its number of ticks, under commands[slot, seat].
+
+        Splitting the ticks over several calls changes nothing. A bot ignores its seat's command.
+        """
+
+
+class Players(NamedTuple):
+    """The seats that one policy plays: player p sits in match slots[p], on seats[p]."""
+
+    slots: Ints
+    seats: Ints
+
+
+class Task(Protocol):
+    """What a policy sees, earns and does. It lives in the worker and reads the mirrored board.
+
+    A task keeps no state. Each method covers all players, and row p belongs to player p.
+    """
+
+    def observe(self, board: Board, players: Players, out: Floats) -> None:
+        """Fill out[player, input]."""
+
+    def tally(self, board: Board, players: Players, out: Floats) -> None:
+        """Fill out[player, term] with each reward term's total so far in the match.
+
+        A step's reward is the change in these totals, so a missed frame cannot lose any.
+        """
+
+    def command(self, board: Board, players: Players, actions: Ints, out: Records) -> None:
+        """Turn actions[player, branch] into out[slot, seat]."""
+
+
+@dataclass(frozen=True)
+class Spaces:
+    """The inputs and outputs of a task. A policy fits the task whose spaces equal its own."""
+
+    version: int  # raised when an input or an action changes its meaning
+    observations: tuple[str, ...]  # one name per input
+    actions: dict[str, tuple[str, ...]]  # each branch's name and choices
+
+
+@dataclass(frozen=True)
+class Game:
+    info: GameInfo
+    spaces: Spaces
+    rewards: Mapping[str, float]  # each term's default weight, in the order of `Task.tally`
+    simulation: Callable[[Board], Simulation]
+    task: Callable[[], Task]
+
+
+def game_names() -> list[str]:
+    return [found.name for found in pkgutil.iter_modules(rinkside_envs.__path__) if found.ispkg]
+
+
+def load_game(name: str) -> Game:
+    if name not in game_names():
+        raise UserError(unknown("game", name, game_names()))
+    game: Game = importlib.import_module(f"rinkside_envs.{name}").GAME
+    return game

@@ -1,0 +1,32 @@
+"""The decorator that compiles a game's functions with Numba."""
+
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on the first call, and keep the machine code on disk.
+
+    Numba notices a change to the function's own file only, so after an edit to a constant or a
+    callee it would run the old rules. Naming the cache after the whole folder prevents that.
+    """
+    previous = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
+    try:
+        return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+    finally:
+        numba.config.CACHE_DIR = previous
+
+
+@functools.cache
+def _cache_folder(source: Path) -> str:
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(source.glob("*.py"))))
+    return str(source / "__pycache__" / f"kernels-{digest.hexdigest()[:16]}")

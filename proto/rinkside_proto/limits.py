@@ -1,0 +1,28 @@
+"""The link's version, sizes and deadlines. docs/link.md states each one."""
+
+VERSION = 1
+
+MAX_MATCHES = 16_384
+MAX_SEATS = 8
+MAX_CLIENTS = 16
+MAX_CHANNELS = 64
+MAX_BOTS = 64
+MAX_NAME_LENGTH = 64
+MAX_WIDTH = 262_144  # floats in one match's row of one channel
+MAX_STATE_FLOATS = 12_000_000  # over all matches and channels
+MAX_WHOLE_NUMBER = 2**24 - 1  # floats hold integers exactly up to here
+
+NETWORK_DATAGRAM_BYTES = 1_200  # crosses any network without IP fragmentation
+LOOPBACK_DATAGRAM_BYTES = 64_000
+MIN_DATAGRAM_BYTES = 512
+PART_HEADER_BYTES = 64  # room for everything in a datagram but the part's data
+WINDOW_BYTES = 64_000  # unconfirmed bytes in flight; fits a default socket buffer
+MAX_MESSAGE_BYTES = 64 * 2**20
+MAX_PARTS = 65_536
+MAX_RECEIPT_PARTS = 128  # missing parts that one receipt names
+
+FIRST_PROBE_SECONDS = 0.002
+LAST_PROBE_SECONDS = 0.25
+HEARTBEAT_SECONDS = 0.5
+SILENCE_SECONDS = 5.0
+COOKIE_SECONDS = 10.0

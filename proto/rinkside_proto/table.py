@@ -1,0 +1,132 @@
+"""What a host declares in the handshake: its game and the channels that carry the game's state.
+
+A channel is an array with one row per match. Every value is a 32-bit float with a name and a
+range, so each end holds it as a NumPy structured array: `board["puck"]["x"][slot]`.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rinkside_proto.limits import MAX_WHOLE_NUMBER
+
+FLOAT_MAX = float(np.finfo(np.float32).max)
+FIRST_GAME_CHANNEL = 8  # lower ids are the link's own
+CLIENT = 0  # as a seat's holder; built-in bots count from 1
+
+Records = NDArray[Any]
+Board = dict[str, Records]
+"""One structured array per channel, by the channel's name, with the slot as the first index."""
+
+
+class End(IntEnum):
+    """Why a match stopped. Only a match that was cut short has a future worth estimating."""
+
+    RUNNING = 0
+    FINISHED = 1
+    CUT = 2
+
+
+@dataclass(frozen=True)
+class Field:
+    """One named float. The receiver refuses a value outside [low, high]."""
+
+    name: str
+    low: float = -FLOAT_MAX
+    high: float = FLOAT_MAX
+    whole: bool = False
+    default: float = 0.0  # of an option or a command
+
+
+def counter(name: str) -> Field:
+    """A whole number from zero up."""
+    return Field(name, 0, MAX_WHOLE_NUMBER, whole=True)
+
+
+@dataclass(frozen=True)
+class Channel:
+    """An array of `shape` records per match, sent when a value moves more than `threshold`.
+
+    A grid, which has a `cell_id`, sends single changed values rather than its whole row.
+    """
+
+    id: int
+    name: str
+    fields: tuple[Field, ...]
+    shape: tuple[int, ...] = ()
+    threshold: float = 0.0
+    cell_id: int = 0
+
+    @property
+    def width(self) -> int:
+        return math.prod(self.shape) * len(self.fields)
+
+    def allocate(self, matches: int) -> Records:
+        dtype = np.dtype([(field.name, np.float32) for field in self.fields])
+        records = np.zeros((matches, *self.shape), dtype)
+        for field in self.fields:
+            records[field.name] = field.default
+        return records
+
+
+@dataclass(frozen=True)
+class GameInfo:
+    """All that the link knows of a game."""
+
+    name: str
+    rules_version: int
+    tick_rate: float  # ticks a second
+    decision_ticks: int  # ticks in one lockstep step
+    seats: int
+    bots: tuple[str, ...]  # weakest first
+    channels: tuple[Channel, ...]
+    commands: tuple[Field, ...]  # what a player sends for its seat
+    options: tuple[Field, ...] = ()  # what a client may choose for each match
+
+    def holder(self, bot: str) -> int:
+        """The number that gives a seat to the named built-in bot."""
+        return self.bots.index(bot) + 1
+
+    @cached_property
+    def state_channels(self) -> tuple[Channel, ...]:
+        """Host to client: the link's own channels, then the game's."""
+        end = Field("end", 0, max(End), whole=True)
+        seat = (self._holder, Field("acting", 0, 1, whole=True), Field("result", -1, 1, whole=True))
+        return (
+            Channel(1, "match", (*self._setup, end)),
+            Channel(2, "seats", seat, shape=(self.seats,)),
+            *self.channels,
+        )
+
+    @cached_property
+    def command_channels(self) -> tuple[Channel, ...]:
+        """Client to host."""
+        return (
+            Channel(1, "request", self._setup),
+            Channel(2, "holders", (self._holder,), shape=(self.seats,)),
+            Channel(3, "commands", self.commands, shape=(self.seats,)),
+        )
+
+    @property
+    def _setup(self) -> tuple[Field, ...]:
+        delay = Field("delay", 0, self.decision_ticks, whole=True)
+        return (counter("number"), counter("seed"), delay, *self.options)
+
+    @property
+    def _holder(self) -> Field:
+        return Field("holder", 0, len(self.bots), whole=True)
+
+
+def new_board(channels: Iterable[Channel], matches: int) -> Board:
+    return {channel.name: channel.allocate(matches) for channel in channels}
+
+
+def as_floats(records: Records) -> NDArray[np.float32]:
+    """The same memory as a [matches, width] array."""
+    return records.reshape(len(records), -1).view(np.float32)
