@@ -1,0 +1,48 @@
+"""The built-in bots. Like a client, each gives one command a decision and sees only the board."""
+
+from rinkside_envs.kernel import kernel
+from rinkside_envs.polypuck import goap
+from rinkside_envs.polypuck.chance import RANDOM_BOT, draw
+from rinkside_envs.polypuck.rules import DECISION_TICKS, HALF_LENGTH, ROWS, Ability, Bot
+from rinkside_envs.polypuck.sight import Point, Sight, look, strike, write_command
+from rinkside_envs.polypuck.state import Match, Record
+
+_ABILITIES = (Ability.NONE, Ability.DASH, Ability.FIREBALL)
+_DRAWS = 3  # random numbers in one decision
+
+
+@kernel
+def give_order(match: Match, seat: int, order: Record) -> None:
+    """Write the command of the bot that holds this seat."""
+    bot, sight = int(match.seats[seat].holder), look(match, seat)
+    target, ability = sight.paddle, Ability.NONE
+    if bot == Bot.RANDOM:
+        target, ability = _random(match.setup.seed, seat, int(match.clock.tick) // DECISION_TICKS)
+    elif bot == Bot.CHASER:
+        target = _chaser(sight)
+    elif bot == Bot.KEEPER:
+        target = _keeper(sight)
+    elif bot == Bot.GOAP:
+        target, ability = goap.decide(match, seat, sight)
+    write_command(order, seat, target, ability.value)
+
+
+@kernel
+def _random(seed: float, seat: int, decision: int) -> tuple[Point, Ability]:
+    stream, index = RANDOM_BOT + seat, decision * _DRAWS
+    x = -HALF_LENGTH * draw(seed, stream, index)
+    y = ROWS * (draw(seed, stream, index + 1) - 0.5)
+    return Point(x, y), _ABILITIES[int(len(_ABILITIES) * draw(seed, stream, index + 2))]
+
+
+@kernel
+def _chaser(sight: Sight) -> Point:
+    """Go to the puck, unless that would knock it backwards or it is out of reach."""
+    if sight.paddle.x < sight.puck.x < 0:
+        return sight.puck
+    return Point(sight.home_x, sight.puck.y)
+
+
+@kernel
+def _keeper(sight: Sight) -> Point:
+    return strike(sight) if sight.velocity.x < 0 else Point(sight.home_x, 0.0)

@@ -1,0 +1,79 @@
+"""The board as kernels see it.
+
+Numba counts references whenever an array is passed on, which would cost more than the rules do. A
+record is a bare pointer into the board, so inner kernels take only records and numbers.
+"""
+
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from rinkside_envs.kernel import kernel
+from rinkside_envs.polypuck.rules import COLUMNS, ROWS
+from rinkside_proto.table import Board, Records, as_floats
+
+Record = Any
+"""One element of a structured array, whose fields a kernel reads and writes as attributes."""
+
+PerSeat = tuple[Record, Record]
+
+_GRID = np.dtype([("health", np.float32, (ROWS, COLUMNS))])
+
+
+class Matches(NamedTuple):
+    """The board's arrays, not copies of them."""
+
+    setup: Records
+    seats: Records
+    puck: Records
+    paddles: Records
+    fireballs: Records
+    clock: Records
+    ready_at: Records
+    score: Records
+    moods: Records
+    blocks: Records
+
+
+class Match(NamedTuple):
+    """One slot of the board."""
+
+    setup: Record
+    seats: PerSeat
+    puck: Record
+    paddles: PerSeat
+    fireballs: PerSeat
+    clock: Record
+    ready_at: PerSeat
+    score: PerSeat
+    moods: PerSeat
+    blocks: Record  # the whole grid: blocks.health[row, column]
+
+
+def matches_on(board: Board) -> Matches:
+    grids = as_floats(board["blocks"]).view(_GRID)[:, 0]
+    arrays = {**board, "setup": board["match"], "blocks": grids}
+    return Matches(*(arrays[name] for name in Matches._fields))
+
+
+@numba.njit(inline="always")  # a real call would return copies of the records
+def match_in(matches: Matches, slot: int) -> Match:
+    return Match(
+        matches.setup[slot],
+        (matches.seats[slot, 0], matches.seats[slot, 1]),
+        matches.puck[slot],
+        (matches.paddles[slot, 0], matches.paddles[slot, 1]),
+        (matches.fireballs[slot, 0], matches.fireballs[slot, 1]),
+        matches.clock[slot],
+        (matches.ready_at[slot, 0], matches.ready_at[slot, 1]),
+        (matches.score[slot, 0], matches.score[slot, 1]),
+        (matches.moods[slot, 0], matches.moods[slot, 1]),
+        matches.blocks[slot],
+    )
+
+
+@kernel
+def stored(value: float) -> float:
+    """A value as the board holds it, rounded to 32 bits, but widened to 64 for arithmetic."""
+    return np.float64(np.float32(value))

@@ -1,0 +1,62 @@
+"""What a policy sees, earns and does. The arena is mirrored, so one policy plays either side."""
+
+from rinkside_envs.game import Floats, Ints, Players
+from rinkside_envs.kernel import kernel
+from rinkside_envs.polypuck.observation import observe
+from rinkside_envs.polypuck.rules import DECISION_TICKS
+from rinkside_envs.polypuck.sight import Point, Sight, crossing, facing, look, write_command
+from rinkside_envs.polypuck.spaces import OFFSETS, Anchor
+from rinkside_envs.polypuck.state import Matches, match_in, matches_on
+from rinkside_proto.table import Board, Records
+
+# How far an offset goes from each anchor, in cells. From the paddle it is as far as a dash goes
+# in one decision. Round the puck's path it is short, to choose where on the paddle the puck lands.
+OFFSET_SIZES = (Point(1.5, 1.5), Point(0.8, 0.5), Point(1.0, 0.5), Point(3.0, 3.0))
+
+_DIRECTIONS = tuple(OFFSETS.values())
+
+
+class PolyPuckTask:
+    def observe(self, board: Board, players: Players, out: Floats) -> None:
+        observe(matches_on(board), players.slots, players.seats, out)
+
+    def tally(self, board: Board, players: Players, out: Floats) -> None:
+        _tally(matches_on(board), players.slots, players.seats, out)
+
+    def command(self, board: Board, players: Players, actions: Ints, out: Records) -> None:
+        _command(matches_on(board), players.slots, players.seats, actions, out)
+
+
+@kernel
+def _tally(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
+    for player in range(len(slots)):
+        match, seat = match_in(matches, int(slots[player])), int(seats[player])
+        own, rival, clock = match.score[seat], match.score[1 - seat], match.clock
+        out[player, 0] = facing(seat) * (clock.right_ticks - clock.left_ticks) / DECISION_TICKS
+        out[player, 1] = own.damage
+        out[player, 2] = rival.damage
+        out[player, 3] = own.goals - rival.goals
+        out[player, 4] = match.seats[seat].result
+        out[player, 5] = own.touches
+
+
+@kernel
+def _command(matches: Matches, slots: Ints, seats: Ints, actions: Ints, out: Records) -> None:
+    for player in range(len(slots)):
+        slot, seat = int(slots[player]), int(seats[player])
+        anchor, offset, ability = actions[player, 0], actions[player, 1], actions[player, 2]
+        origin = _anchor_point(look(match_in(matches, slot), seat), anchor)
+        size, (forward, up) = OFFSET_SIZES[anchor], _DIRECTIONS[offset]
+        target = Point(origin.x + forward * size.x, origin.y + up * size.y)
+        write_command(out[slot, seat], seat, target, ability)
+
+
+@kernel
+def _anchor_point(sight: Sight, anchor: int) -> Point:
+    if anchor == Anchor.SELF:
+        return sight.paddle
+    if anchor == Anchor.PUCK:
+        return sight.puck
+    if anchor == Anchor.CROSSING:
+        return Point(sight.home_x, crossing(sight, sight.home_x).y)
+    return Point(sight.home_x, 0.0)
