@@ -7,6 +7,8 @@ MAX_SEATS = 8
 MAX_CLIENTS = 16
 MAX_CHANNELS = 64
 MAX_BOTS = 64
+MAX_TICK_RATE = 1_000
+MAX_DECISION_TICKS = 600
 MAX_NAME_LENGTH = 64
 MAX_WIDTH = 262_144  # floats in one match's row of one channel
 MAX_STATE_FLOATS = 12_000_000  # over all matches and channels
@@ -14,7 +16,6 @@ MAX_WHOLE_NUMBER = 2**24 - 1  # floats hold integers exactly up to here
 
 NETWORK_DATAGRAM_BYTES = 1_200  # crosses any network without IP fragmentation
 LOOPBACK_DATAGRAM_BYTES = 64_000
-MIN_DATAGRAM_BYTES = 512
 PART_HEADER_BYTES = 64  # room for everything in a datagram but the part's data
 WINDOW_BYTES = 64_000  # unconfirmed bytes in flight; fits a default socket buffer
 MAX_MESSAGE_BYTES = 64 * 2**20

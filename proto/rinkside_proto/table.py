@@ -130,3 +130,8 @@ def new_board(channels: Iterable[Channel], matches: int) -> Board:
 def as_floats(records: Records) -> NDArray[np.float32]:
     """The same memory as a [matches, width] array."""
     return records.reshape(len(records), -1).view(np.float32)
+
+
+def next_number(numbers: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The match numbers that follow these. They wrap round to 1 before floats lose count."""
+    return numbers % MAX_WHOLE_NUMBER + 1

@@ -1,0 +1,95 @@
+"""Keeps a worker supplied with a link: to a game that it launches, or one that runs elsewhere."""
+
+import contextlib
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from rinkside_envs.launcher import HostProcess
+from rinkside_proto import Link, LinkError, LinkLostError
+from rinkside_proto.errors import GameError
+from rinkside_proto.limits import MAX_SEATS, SILENCE_SECONDS
+from rinkside_proto.wire import Traffic
+
+MAX_FAILURES = 5  # in a row
+HEALTHY_SECONDS = 30.0  # a game that lasts this long clears its record
+KNOCK_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Where:
+    """A game to launch with `command`, unless there is an `address` to attach to."""
+
+    command: Sequence[str] = ()
+    matches: int = 1
+    realtime: bool = False
+    address: str = ""
+    token: str = field(default="", repr=False)
+    seats: int = MAX_SEATS
+    datagram_bytes: int | None = None
+
+
+class Venue:
+    def __init__(self, where: Where) -> None:
+        self.where = where
+        self.traffic = Traffic()
+        self._process: HostProcess | None = None
+        self._link: Link | None = None
+        self._opened_at = 0.0
+        self._failures = 0
+
+    def open(self) -> Link:
+        """Connect afresh. After a LinkError, from here or from the link, call `fail`."""
+        self.close()
+        where = self.where
+        address, token = where.address, where.token
+        if not address:
+            self._process = HostProcess(where.command, where.matches, realtime=where.realtime)
+            address, token = self._process.address(), self._process.token
+        self._link = Link(
+            address,
+            seats=where.seats,
+            token=token,
+            datagram_bytes=where.datagram_bytes,
+            traffic=self.traffic,
+            wait=KNOCK_SECONDS if where.address else SILENCE_SECONDS,
+        )
+        self._opened_at = time.monotonic()
+        return self._link
+
+    def fail(self, error: LinkError) -> None:
+        """Clear away what is left, and raise GameError if trying again has stopped helping."""
+        lasted = self._link is not None and time.monotonic() - self._opened_at > HEALTHY_SECONDS
+        if self.where.address and isinstance(error, LinkLostError):
+            self.close()  # someone else's game may come back at any time
+            return
+        self._failures = 1 if lasted else self._failures + 1
+        if self._failures >= MAX_FAILURES:
+            raise self.give_up(f"the game failed {MAX_FAILURES} times in a row: {error}")
+        self.close()
+
+    def give_up(self, reason: str) -> GameError:
+        """Close, and make an error that ends with the game's own last words."""
+        process = self._process
+        self.close()
+        output = process.last_output if process else ""
+        return GameError(f"{reason}\nIts last output:\n{output}" if output else reason)
+
+    def close(self) -> None:
+        if self._link:
+            self._link.close()
+        if self._process:
+            self._process.close()
+        self._link = self._process = None
+
+
+@contextlib.contextmanager
+def visit(where: Where) -> Iterator[Link]:
+    """One link for one job, which the game's first failure ends."""
+    venue = Venue(where)
+    try:
+        yield venue.open()
+    except LinkError as error:
+        raise venue.give_up(f"the game failed: {error}") from error
+    finally:
+        venue.close()

@@ -1,0 +1,154 @@
+"""A client on a real socket: what bots and rollout workers use."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rinkside_proto import limits, udp
+from rinkside_proto.client import ClientEnd
+from rinkside_proto.errors import LinkLostError
+from rinkside_proto.table import Board, End, Records, next_number
+from rinkside_proto.wire import Traffic
+
+
+class Link:
+    """A connection to a game. `board` mirrors the game's state; `commands` go back to it.
+
+    Args:
+        address: HOST:PORT of the game.
+        seats: how many seats to hold in every match; 0 to watch.
+        token: the host's secret; by default the variable RINKSIDE_TOKEN.
+        wait: seconds to wait for a host that is not there yet.
+        interval: seconds between answers in real time; by default the game's own.
+        datagram_bytes: the largest datagram; by default 1,200, and 64,000 on loopback.
+        traffic: totals to add to, for counting over several connections.
+    """
+
+    def __init__(
+        self,
+        address: str,
+        *,
+        seats: int = 1,
+        token: str | None = None,
+        wait: float = limits.SILENCE_SECONDS,
+        interval: float | None = None,
+        datagram_bytes: int | None = None,
+        traffic: Traffic | None = None,
+    ) -> None:
+        self._socket, self._address = udp.open_socket(*udp.split_address(address))
+        self._closed = threading.Event()
+        self._end = end = ClientEnd(
+            time.monotonic(),
+            seats=seats,
+            token=udp.token_from_environment() if token is None else token,
+            datagram_bytes=datagram_bytes or udp.largest_datagram(self._address),
+            traffic=traffic,
+        )
+        self._pump(until=time.monotonic() + wait, done=lambda: end.session is not None)
+        if end.session is None:
+            self.close()
+            raise LinkLostError(f"no game answered at {address} within {wait:g} s")
+        welcome = end.session.welcome
+        self.game = welcome.game
+        self.matches = welcome.matches
+        self.realtime = welcome.realtime
+        self.seats = welcome.seats
+        self.traffic = end.traffic
+        self.board = end.session.board
+        self.request = end.session.orders["request"]
+        self.holders = end.session.orders["holders"]["holder"]
+        self.commands = end.session.orders["commands"]
+        self._interval = interval or self.game.decision_ticks / self.game.tick_rate
+        self._answer_at = time.monotonic()
+        threading.Thread(target=self._beat, name="link heartbeat", daemon=True).start()
+
+    @property
+    def seat(self) -> int:
+        return self.seats[0]
+
+    @property
+    def command(self) -> Records:
+        """The commands of this client's seat, one for each match."""
+        return self.commands[:, self.seat]
+
+    def step(self) -> None:
+        """Send the commands, then update the board.
+
+        In lockstep that takes one frame. In real time it takes until the next answer is due.
+        """
+        frame = self._end.frame
+        self._end.answer()
+        if self.realtime:
+            self._answer_at = max(self._answer_at + self._interval, time.monotonic())
+            self._pump(until=self._answer_at, done=lambda: False)
+        else:
+            self._pump(until=np.inf, done=lambda: self._end.frame > frame)
+
+    def request_match(self, slots: NDArray[np.integer], seeds: NDArray[np.integer]) -> None:
+        """Ask for the next match in these slots. One that is still running is cut short."""
+        self.request["number"][slots] = next_number(self.board["match"]["number"][slots])
+        self.request["seed"][slots] = seeds
+
+    def unrequested_ends(self) -> NDArray[np.intp]:
+        """The slots whose match has ended, and where this client has not asked for another."""
+        match = self.board["match"]
+        ended = (match["end"] != End.RUNNING) & (match["number"] == self.request["number"])
+        return ended.nonzero()[0]
+
+    def play(self, matches: int | None = None, seed: int | None = None) -> Iterator[Board]:
+        """Yield the board whenever an answer is due, and keep new matches coming.
+
+        Stops once `matches` have ended, after yielding the board on which they did.
+        """
+        random = np.random.default_rng(seed)
+        slots = np.arange(self.matches)
+        ended = 0
+        while matches is None or ended < matches:
+            self.request_match(slots, random.integers(limits.MAX_WHOLE_NUMBER, size=len(slots)))
+            self.step()
+            slots = self.unrequested_ends()
+            ended += len(slots)
+            yield self.board
+
+    def close(self) -> None:
+        if not self._closed.is_set():
+            self._closed.set()
+            udp.send(self._socket, self._end.goodbye(), self._address)
+            self._socket.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _pump(self, until: float, done: Callable[[], bool]) -> None:
+        """Move datagrams both ways until the time has come or `done` holds."""
+        if self._closed.is_set():
+            raise LinkLostError("the link is closed")
+        end, timeout = self._end, 0.0  # first read what came while the caller was away
+        try:
+            while True:
+                for data, sender in udp.arrivals(self._socket, timeout):
+                    if sender == self._address:
+                        end.receive(data, time.monotonic())
+                    else:
+                        end.traffic.refused += 1
+                now = time.monotonic()
+                for data in end.poll(now):
+                    udp.send(self._socket, data, self._address)
+                if done() or now >= until:
+                    return
+                timeout = min(end.deadline, until) - now
+        except BaseException:
+            self.close()
+            raise
+
+    def _beat(self) -> None:
+        """Keep the seat while the caller is busy elsewhere."""
+        while not self._closed.wait(limits.HEARTBEAT_SECONDS):
+            udp.send(self._socket, self._end.stream.heartbeat(), self._address)

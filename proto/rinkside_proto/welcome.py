@@ -1,0 +1,122 @@
+"""The first thing that a host tells a client, and the checks that make it safe to act on."""
+
+import dataclasses
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rinkside_proto import limits
+from rinkside_proto import link_pb2 as pb
+from rinkside_proto.errors import ProtocolError
+from rinkside_proto.table import FIRST_GAME_CHANNEL, FLOAT_MAX, Channel, Field, GameInfo
+from rinkside_proto.wire import printable
+
+_NAME = re.compile(rf"\w[\w .:/-]{{0,{limits.MAX_NAME_LENGTH - 1}}}")
+MAX_DIMENSIONS = 4
+
+
+@dataclass(frozen=True)
+class Welcome:
+    game: GameInfo
+    matches: int
+    realtime: bool
+    seats: tuple[int, ...]  # the ones that this client holds
+    datagram_bytes: int
+
+    def to_message(self) -> pb.Welcome:
+        return pb.Welcome(**dataclasses.asdict(self))
+
+    @classmethod
+    def from_message(cls, message: pb.Welcome) -> "Welcome":
+        game = _game(message.game)
+        check_game(game, message.matches)
+        _distinct("seat", message.seats)
+        for seat in message.seats:
+            _within("a seat's number", seat, 0, game.seats - 1)
+        _within(
+            "the datagram size",
+            message.datagram_bytes,
+            limits.NETWORK_DATAGRAM_BYTES,
+            limits.LOOPBACK_DATAGRAM_BYTES,
+        )
+        seats = tuple(message.seats)
+        return cls(game, message.matches, message.realtime, seats, message.datagram_bytes)
+
+
+def check_game(game: GameInfo, matches: int) -> None:
+    """Raise ProtocolError, with the cause, unless the link can carry this many such matches."""
+    _within("the number of matches", matches, 1, limits.MAX_MATCHES)
+    _within("the number of seats", game.seats, 1, limits.MAX_SEATS)
+    _within("the tick rate", game.tick_rate, 1, limits.MAX_TICK_RATE)
+    _within("the ticks in a decision", game.decision_ticks, 1, limits.MAX_DECISION_TICKS)
+    _within("the number of bots", len(game.bots), 0, limits.MAX_BOTS)
+    _within("the number of channels", len(game.channels), 1, limits.MAX_CHANNELS)
+    _names("game", [game.name])
+    _names("bot", game.bots)
+    _names("channel", [channel.name for channel in game.state_channels])
+    ids = [channel.id for channel in game.channels]
+    ids += [channel.cell_id for channel in game.channels if channel.cell_id]
+    _distinct("channel id", ids)
+    _within("a game's lowest channel id", min(ids), FIRST_GAME_CHANNEL, limits.MAX_WHOLE_NUMBER)
+    channels = (*game.state_channels, *game.command_channels)
+    for channel in channels:
+        _check_channel(channel)
+    floats = matches * sum(1 + channel.width for channel in channels)
+    _within("the number of values in all matches", floats, 1, limits.MAX_STATE_FLOATS)
+
+
+def _check_channel(channel: Channel) -> None:
+    of = f"of channel {channel.name!r}"
+    _within(f"the number of dimensions {of}", len(channel.shape), 0, MAX_DIMENSIONS)
+    _within(f"the width {of}", channel.width, 1, limits.MAX_WIDTH)
+    _within(f"the threshold {of}", channel.threshold, 0, FLOAT_MAX)
+    if channel.cell_id:
+        _within(f"the number of fields {of}, a grid,", len(channel.fields), 1, 1)
+    _names("field", [field.name for field in channel.fields])
+    for field in channel.fields:
+        _within(f"the low end of {field.name!r} {of}", field.low, -FLOAT_MAX, FLOAT_MAX)
+        _within(f"the high end of {field.name!r} {of}", field.high, field.low, FLOAT_MAX)
+        _within(f"the default of {field.name!r} {of}", field.default, -FLOAT_MAX, FLOAT_MAX)
+
+
+def _within(what: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise ProtocolError(f"{what} is {value:,}, but must be from {low:,} to {high:,}")
+
+
+def _names(kind: str, names: Sequence[str]) -> None:
+    for name in names:
+        if not _NAME.fullmatch(name):
+            raise ProtocolError(
+                f"the {kind} name {printable(name)!r} is not 1 to {limits.MAX_NAME_LENGTH} "
+                "letters, digits, spaces and _.:/-"
+            )
+    _distinct(f"{kind} name", names)
+
+
+def _distinct(kind: str, values: Iterable[object]) -> None:
+    for value, count in Counter(values).items():
+        if count > 1:
+            raise ProtocolError(f"the {kind} {value!r} is used twice")
+
+
+def _game(game: pb.Game) -> GameInfo:
+    return GameInfo(
+        name=game.name,
+        rules_version=game.rules_version,
+        tick_rate=game.tick_rate,
+        decision_ticks=game.decision_ticks,
+        seats=game.seats,
+        bots=tuple(game.bots),
+        channels=tuple(
+            Channel(c.id, c.name, _fields(c.fields), tuple(c.shape), c.threshold, c.cell_id)
+            for c in game.channels
+        ),
+        commands=_fields(game.commands),
+        options=_fields(game.options),
+    )
+
+
+def _fields(fields: Iterable[pb.Field]) -> tuple[Field, ...]:
+    return tuple(Field(f.name, f.low, f.high, f.whole, f.default) for f in fields)
