@@ -68,7 +68,7 @@ class Env:
     def observe(self, out: Floats) -> None:
         self._task.observe(self.link.board, self.players, out)
 
-    def act(self, actions: Floats) -> None:
+    def act(self, actions: Ints) -> None:
         self._task.command(self.link.board, self.players, actions, self.link.commands)
 
     def step(self) -> Ints:
