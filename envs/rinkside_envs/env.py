@@ -68,7 +68,7 @@ class Env:
     def observe(self, out: Floats) -> None:
         self._task.observe(self.link.board, self.players, out)
 
-    def act(self, actions: Ints) -> None:
+    def act(self, actions: Floats) -> None:
         self._task.command(self.link.board, self.players, actions, self.link.commands)
 
     def step(self) -> Ints:
@@ -80,8 +80,9 @@ class Env:
                 players = Players(slots.astype(np.int32), seat.astype(np.int32))
                 controller(link.board, players, link.commands)
         link.step()
-        self._count_rewards(match["number"])
         ours = match["number"] == link.request["number"]  # in real time, a request takes a while
+        self._count_rewards(match["number"])
+        self.terms[~ours] = 0
         self.end[:] = np.where(ours, match["end"], End.CUT)
         running = self.end == End.RUNNING
         self.acting[:] = running & (link.board["seats"]["acting"][self.players] > 0)

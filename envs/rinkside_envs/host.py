@@ -35,12 +35,12 @@ def serve(
     with udp.listen(bind, port, token) as socket:
         referee = Referee(game, matches, opponent)
         end = HostEnd(game.info, referee.board, realtime=realtime, token=token)
-        print(f"listening on {udp.format_address(socket.getsockname())}", flush=True)
+        print(f"listening on {udp.format_address(socket.address)}", flush=True)
         tick_at = time.monotonic() if realtime else math.inf
         try:
             while True:
                 timeout = min(min(end.deadline, tick_at) - time.monotonic(), IDLE_SECONDS)
-                for data, address in udp.arrivals(socket, timeout):
+                for data, address in socket.arrivals(timeout):
                     end.receive(data, address, time.monotonic())
                 now = time.monotonic()
                 if now >= tick_at:
@@ -48,12 +48,22 @@ def serve(
                     end.publish(referee.tick(end.players))
                 elif not realtime and end.answered:
                     end.publish(referee.step(end.players))
-                for data, address in end.poll(time.monotonic()):
-                    udp.send(socket, data, address)
+                _flush(end, socket)
         finally:
             end.close()
-            for data, address in end.poll(time.monotonic()):
-                udp.send(socket, data, address)
+            _flush(end, socket)
+
+
+def serve_launcher(game: Game) -> None:
+    """Host the game as the launcher's variables ask, until standard input closes."""
+    threading.Thread(target=_exit_with_launcher, daemon=True).start()
+    matches, realtime = os.environ["RINKSIDE_MATCHES"], os.environ["RINKSIDE_REALTIME"]
+    serve(game, int(matches), realtime=realtime == "1")
+
+
+def _flush(end: HostEnd, socket: udp.Socket) -> None:
+    for data, address in end.poll(time.monotonic()):
+        socket.send(data, address)
 
 
 def _exit_with_launcher() -> None:
@@ -64,9 +74,4 @@ def _exit_with_launcher() -> None:
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_exit_with_launcher, daemon=True).start()
-    serve(
-        load_game(sys.argv[1]),
-        int(os.environ["RINKSIDE_MATCHES"]),
-        realtime=os.environ["RINKSIDE_REALTIME"] == "1",
-    )
+    serve_launcher(load_game(sys.argv[1]))

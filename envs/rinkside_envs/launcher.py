@@ -17,6 +17,7 @@ from rinkside_proto.udp import TOKEN_VARIABLE
 from rinkside_proto.wire import printable
 
 START_SECONDS = 120.0  # a first start compiles the rules
+LAST_WORDS_SECONDS = 1.0
 KEPT_LINES = 20
 MAX_LINE_LENGTH = 4_096
 _LISTENING = re.compile(r"listening on (\S+:\d+)")
@@ -73,12 +74,16 @@ class HostProcess:
             raise LinkLostError("the game exited before it listened")
         return self._address
 
+    def hear_out(self) -> None:
+        """Let a failing game finish its output: it may have said goodbye before it said why."""
+        self._reader.join(LAST_WORDS_SECONDS)
+
     def close(self) -> None:
         if self._process.returncode is None:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.pid, signal.SIGKILL)
             self._process.wait()
-            self._reader.join(timeout=1)
+            self._reader.join(LAST_WORDS_SECONDS)
         if self._process.stdin:
             self._process.stdin.close()
 

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 
 from rinkside_envs.launcher import HostProcess
 from rinkside_proto import Link, LinkError, LinkLostError
-from rinkside_proto.errors import GameError
+from rinkside_proto.errors import FullError, GameError
 from rinkside_proto.limits import MAX_SEATS, SILENCE_SECONDS
 from rinkside_proto.wire import Traffic
 
 MAX_FAILURES = 5  # in a row
 HEALTHY_SECONDS = 30.0  # a game that lasts this long clears its record
 KNOCK_SECONDS = 1.0
+FULL_SECONDS = SILENCE_SECONDS + KNOCK_SECONDS  # by then, a host has freed our own old seats
 
 
 @dataclass(frozen=True)
@@ -46,14 +47,7 @@ class Venue:
         if not address:
             self._process = HostProcess(where.command, where.matches, realtime=where.realtime)
             address, token = self._process.address(), self._process.token
-        self._link = Link(
-            address,
-            seats=where.seats,
-            token=token,
-            datagram_bytes=where.datagram_bytes,
-            traffic=self.traffic,
-            wait=KNOCK_SECONDS if where.address else SILENCE_SECONDS,
-        )
+        self._link = self._connect(address, token)
         self._opened_at = time.monotonic()
         return self._link
 
@@ -70,7 +64,8 @@ class Venue:
 
     def give_up(self, reason: str) -> GameError:
         """Close, and make an error that ends with the game's own last words."""
-        process = self._process
+        if process := self._process:
+            process.hear_out()
         self.close()
         output = process.last_output if process else ""
         return GameError(f"{reason}\nIts last output:\n{output}" if output else reason)
@@ -81,6 +76,23 @@ class Venue:
         if self._process:
             self._process.close()
         self._link = self._process = None
+
+    def _connect(self, address: str, token: str) -> Link:
+        give_up_at = time.monotonic() + FULL_SECONDS
+        while True:
+            try:
+                return Link(
+                    address,
+                    seats=self.where.seats,
+                    token=token,
+                    datagram_bytes=self.where.datagram_bytes,
+                    traffic=self.traffic,
+                    wait=KNOCK_SECONDS if self.where.address else SILENCE_SECONDS,
+                )
+            except FullError:
+                if time.monotonic() > give_up_at:
+                    raise
+                time.sleep(KNOCK_SECONDS)
 
 
 @contextlib.contextmanager

@@ -12,7 +12,7 @@ import secrets
 from rinkside_proto import limits, wire
 from rinkside_proto import link_pb2 as pb
 from rinkside_proto.deltas import Mirror, Publisher, parse_update
-from rinkside_proto.errors import LinkLostError, ProtocolError, RefusedError
+from rinkside_proto.errors import FullError, LinkLostError, ProtocolError, RefusedError
 from rinkside_proto.parts import Stream
 from rinkside_proto.table import new_board
 from rinkside_proto.welcome import Welcome
@@ -44,12 +44,12 @@ class ClientEnd:
         traffic: wire.Traffic | None = None,
     ) -> None:
         self.session: Session | None = None
+        self.admitted = False  # the first frame has begun to arrive
         self.traffic = traffic or wire.Traffic()
         self.stream = Stream(secrets.randbits(64), self.traffic, limits.MAX_MESSAGE_BYTES, now)
         self._seats = seats
         self._token = token
         self._datagram_bytes = datagram_bytes
-        self._admitted = False
         self._hello_at = now
         self._answer_due = False
         self._goodbye = wire.bye(self.stream.connection)
@@ -62,7 +62,7 @@ class ClientEnd:
     @property
     def deadline(self) -> float:
         """When to call `poll` if nothing arrives."""
-        return self.stream.deadline if self._admitted else self._hello_at
+        return self.stream.deadline if self.admitted else self._hello_at
 
     def answer(self) -> None:
         """Send the session's orders with the next `poll` that can. Once a frame, in lockstep."""
@@ -80,17 +80,17 @@ class ClientEnd:
         elif datagram.HasField("bye"):
             raise _parting_error(datagram.bye)
         elif datagram.HasField("challenge"):
-            if not self._admitted:
+            if not self.admitted:
                 self._join(datagram.challenge)
         else:
-            self._admitted |= datagram.HasField("part") or datagram.HasField("probe")
+            self.admitted |= datagram.HasField("part") or datagram.HasField("probe")
             if (payload := self.stream.receive(datagram, now)) is not None:
                 self._apply(payload)
 
     def poll(self, now: float) -> list[bytes]:
         """Act on the time, and return the datagrams to send."""
         stream = self.stream
-        if self._admitted:
+        if self.admitted:
             if now - stream.heard_at > limits.SILENCE_SECONDS:
                 raise LinkLostError(f"the host was silent for {limits.SILENCE_SECONDS:g} s")
             if self._answer_due and self.session and not stream.busy:
@@ -149,6 +149,8 @@ def _parting_error(bye: pb.Bye) -> Exception:
     match bye.cause:
         case pb.Bye.REFUSED:
             return RefusedError(f"the host refused this client: {reason}")
+        case pb.Bye.FULL:
+            return FullError(f"the host is full: {reason}")
         case pb.Bye.FAULT:
             return ProtocolError(f"the host refused a command: {reason}")
     return LinkLostError(reason or "the host does not know this connection; it may have restarted")

@@ -6,10 +6,10 @@ The rules kept here:
   its threshold, and the update in which each row or cell last changed. It keeps no history.
 - An update holds absolute values for all that changed since the last acknowledged one, so any
   update may be lost.
-- The mirror checks a whole update before it applies any of it.
+- An update has at most one vector of each id, and the mirror checks all before it applies any.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from google.protobuf.message import DecodeError
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from rinkside_proto import link_pb2 as pb
 from rinkside_proto.errors import ProtocolError
-from rinkside_proto.table import Board, Channel, Field, as_floats
+from rinkside_proto.table import Board, Channel, Field, Records, as_floats
 
 Rows = NDArray[np.float32]
 Slots = NDArray[np.integer]
@@ -56,16 +56,18 @@ class _RowCopy:
         self._channel = channel
         self._live = live
         self._values = live.copy()
+        self._live_rows, self._rows = _as_items(live), _as_items(self._values)
         self._row_changed = np.ones(len(live), np.int64)
+        self._every_column = np.ones(channel.width, bool)
+        self._wire_row = _wire_row(channel.width)
 
     def refresh(self, number: int, started: Slots) -> None:
-        moved = np.logical_or.reduce(self._moved(), axis=1)
+        moved = self._moved() @ self._every_column  # any(axis=1), which is slow on short rows
         moved[started] = True
-        slots = moved.nonzero()[0]
-        self._values[slots] = self._live.take(slots, axis=0)
-        self._row_changed[slots] = number
+        np.putmask(self._rows, moved, self._live_rows)
+        self._row_changed[moved] = number
 
-    def changes(self, since: int) -> Iterator[tuple[int, Rows]]:
+    def changes(self, since: int) -> Iterator[tuple[int, Records]]:
         yield self._channel.id, self._whole_rows((self._row_changed > since).nonzero()[0])
 
     def _moved(self) -> NDArray[np.bool_]:
@@ -74,10 +76,10 @@ class _RowCopy:
             return self._live != self._values
         return ~(np.abs(self._live - self._values) <= self._channel.threshold)
 
-    def _whole_rows(self, slots: Slots) -> Rows:
-        rows = np.empty((len(slots), 1 + self._values.shape[1]), "<f4")
-        rows[:, 0] = slots
-        rows[:, 1:] = self._values.take(slots, axis=0)
+    def _whole_rows(self, slots: Slots) -> Records:
+        rows = np.empty(len(slots), self._wire_row)
+        rows["slot"] = slots
+        rows["values"] = self._rows.take(slots)
         return rows
 
 
@@ -89,13 +91,16 @@ class _GridCopy(_RowCopy):
         self._cell_changed = np.ones(live.shape, np.int64)
 
     def refresh(self, number: int, started: Slots) -> None:
+        self._publish(started, started, number)
         cells = np.divmod(np.flatnonzero(self._moved()), self._channel.width)
-        for where, slots in ((cells, cells[0]), (started, started)):
-            self._values[where] = self._live[where]
-            self._cell_changed[where] = number
-            self._row_changed[slots] = number
+        self._publish(cells, cells[0], number)
 
-    def changes(self, since: int) -> Iterator[tuple[int, Rows]]:
+    def _publish(self, where: Slots | tuple[Slots, Slots], slots: Slots, number: int) -> None:
+        self._values[where] = self._live[where]
+        self._cell_changed[where] = number
+        self._row_changed[slots] = number
+
+    def changes(self, since: int) -> Iterator[tuple[int, Records]]:
         width = self._channel.width
         slots = (self._row_changed > since).nonzero()[0]
         which, indices = np.divmod(np.flatnonzero(self._cell_changed[slots] > since), width)
@@ -118,12 +123,16 @@ class Mirror:
                 self._readers[channel.cell_id] = _CellReader(channel, values)
 
     def apply(self, update: pb.Update) -> None:
-        checked = []
+        checked: dict[_RowReader, Rows] = {}
         for vector in update.vectors:
             if (reader := self._readers.get(vector.id)) is None:
                 raise ProtocolError(f"vector id {vector.id} is not in the channel table")
-            checked.append((reader, reader.check(np.asarray(vector.values, np.float32))))
-        for reader, rows in checked:
+            if reader in checked:
+                raise ProtocolError(f"vector id {vector.id} comes twice in one update")
+            # Two copies of memory, where reading the repeated field costs 50 ns a float.
+            packed = pb.PackedVector.FromString(vector.SerializeToString())
+            checked[reader] = reader.check(np.frombuffer(packed.values, "<f4"))
+        for reader, rows in checked.items():
             reader.write(rows)
 
 
@@ -140,12 +149,14 @@ class _RowReader:
     def __init__(self, channel: Channel, values: Rows) -> None:
         self._name = channel.name
         self._values = values
+        self._rows = _as_items(values)
+        self._wire_row = _wire_row(channel.width)
         self._fields = (Field("slot", 0, len(values) - 1, whole=True), *self._columns(channel))
         self._low = np.array([field.low for field in self._fields], np.float32)
         self._high = np.array([field.high for field in self._fields], np.float32)
         self._whole = np.array([field.whole for field in self._fields])
 
-    def _columns(self, channel: Channel) -> Sequence[Field]:
+    def _columns(self, channel: Channel) -> tuple[Field, ...]:
         return channel.fields * (channel.width // len(channel.fields))
 
     def check(self, values: Rows) -> Rows:
@@ -154,10 +165,12 @@ class _RowReader:
                 f"channel {self._name!r} has {len(values)} values, not rows of {len(self._fields)}"
             )
         rows = values.reshape(-1, len(self._fields))
-        nearest = np.minimum(np.maximum(rows, self._low), self._high)
-        valid = np.where(self._whole, np.floor(nearest), nearest) == rows
-        if not valid.all():
-            row, column = np.argwhere(~valid)[0]
+        # NumPy's inner loop follows memory, and is quick only if it is long.
+        laid_out = np.asfortranarray(rows) if len(rows) > len(self._fields) else rows
+        nearest = np.minimum(np.maximum(laid_out, self._low), self._high)
+        invalid = np.where(self._whole, np.floor(nearest), nearest) != laid_out
+        if invalid.any():
+            row, column = np.argwhere(invalid)[0]
             field = self._fields[column]
             raise ProtocolError(
                 f"{self._name}.{field.name} is {rows[row, column]:g} in slot {rows[row, 0]:g}, but "
@@ -166,15 +179,25 @@ class _RowReader:
         return rows
 
     def write(self, rows: Rows) -> None:
-        self._values[rows[:, 0].astype(np.intp)] = rows[:, 1:]
+        records = rows.view(self._wire_row)[:, 0]
+        self._rows[records["slot"].astype(np.intp)] = records["values"]
 
 
 class _CellReader(_RowReader):
     """Checks and writes a grid's rows of (slot, index, value)."""
 
-    def _columns(self, channel: Channel) -> Sequence[Field]:
+    def _columns(self, channel: Channel) -> tuple[Field, ...]:
         return Field("index", 0, channel.width - 1, whole=True), channel.fields[0]
 
     def write(self, rows: Rows) -> None:
         slots, indices = rows[:, :2].astype(np.intp).T
         self._values[slots, indices] = rows[:, 2]
+
+
+def _wire_row(width: int) -> np.dtype[np.void]:
+    return np.dtype([("slot", "<f4"), ("values", np.void, 4 * width)])
+
+
+def _as_items(values: Rows) -> Records:
+    """The same memory with each row as one item, which NumPy moves several times faster."""
+    return values.view((np.void, values[0].nbytes))[:, 0]

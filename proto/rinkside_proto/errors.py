@@ -12,6 +12,10 @@ class RefusedError(UserError):
     """The host will not have this client: wrong token or version, or no free seat."""
 
 
+class FullError(RefusedError):
+    """The host has no room for this client now."""
+
+
 class GameError(Exception):
     """The game crashed or broke the rules, and trying again will not help."""
 

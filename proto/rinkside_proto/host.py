@@ -16,10 +16,10 @@ from dataclasses import dataclass
 from rinkside_proto import limits, wire
 from rinkside_proto import link_pb2 as pb
 from rinkside_proto.deltas import NO_SLOTS, Mirror, Publisher, Slots, parse_update
-from rinkside_proto.errors import ProtocolError
+from rinkside_proto.errors import LinkLostError, ProtocolError
 from rinkside_proto.parts import Stream
 from rinkside_proto.table import Board, GameInfo, new_board
-from rinkside_proto.udp import Address, largest_datagram
+from rinkside_proto.udp import TOKEN_VARIABLE, Address, largest_datagram
 from rinkside_proto.welcome import Welcome
 
 Key = tuple[Address, int]  # a connection's address and id
@@ -116,21 +116,27 @@ class HostEnd:
             self._drop(client.key, pb.Bye.LEFT, "")
         elif datagram.HasField("hello") or datagram.HasField("join"):
             pass  # a repeat from the handshake
-        elif (payload := client.stream.receive(datagram, now)) is not None:
+        else:
             try:
-                if not self._realtime and client.stream.received > client.stream.sent:
-                    raise ProtocolError("a command answers a frame that was never sent")
-                client.mirror.apply(parse_update(payload))
+                if (payload := client.stream.receive(datagram, now)) is not None:
+                    self._take_command(client, payload)
             except ProtocolError as error:
                 self.traffic.refused += 1
                 self._drop(client.key, pb.Bye.FAULT, str(error))
+            except LinkLostError as error:
+                self._drop(client.key, pb.Bye.LEFT, str(error))
+
+    def _take_command(self, client: Client, payload: bytes) -> None:
+        if not self._realtime and client.stream.received > client.stream.sent:
+            raise ProtocolError("a command answers a frame that was never sent")
+        client.mirror.apply(parse_update(payload))
 
     def _from_stranger(self, key: Key, datagram: pb.Datagram, size: int, now: float) -> None:
         address, connection = key
         if datagram.HasField("bye"):
             return
         if key in self._goodbyes:
-            self._outgoing.append((self._goodbyes[key], address))
+            self._outgoing.append((self._goodbyes[key], address))  # it has returned a cookie
             return
         if datagram.HasField("join") and self._is_proven(key, datagram.join.cookie, now):
             self._admit(key, datagram.join, now)
@@ -159,11 +165,13 @@ class HostEnd:
         if self._token and not hmac.compare_digest(
             join.proof, wire.proof(self._token, join.cookie)
         ):
-            self._refuse(key, "the token is wrong or missing; set RINKSIDE_TOKEN to the host's")
+            reason = f"the token is wrong or missing; set {TOKEN_VARIABLE} to the host's"
+            self._refuse(key, pb.Bye.REFUSED, reason)
         elif len(self._clients) >= limits.MAX_CLIENTS:
-            self._refuse(key, f"it already has {limits.MAX_CLIENTS} clients, which is the limit")
+            self._refuse(key, pb.Bye.FULL, f"it has {limits.MAX_CLIENTS} clients, the limit")
         elif len(free) < wanted:
-            self._refuse(key, f"{len(free)} of its {self._game.seats} seats are free, not {wanted}")
+            reason = f"{len(free)} of its {self._game.seats} seats are free, not {wanted}"
+            self._refuse(key, pb.Bye.FULL, reason)
         else:
             size = min(
                 max(join.datagram_bytes, limits.NETWORK_DATAGRAM_BYTES), largest_datagram(key[0])
@@ -173,18 +181,18 @@ class HostEnd:
 
     def _new_client(self, key: Key, welcome: Welcome, now: float) -> Client:
         board = new_board(self._game.command_channels, self._matches)
-        # Each row adds its slot to at least one value, so a command is at most twice its board.
-        largest = 2 * sum(records.nbytes for records in board.values()) + limits.PART_HEADER_BYTES
+        # Each row adds its slot to at least one value, and a float takes 5 bytes if not packed.
+        largest = 3 * sum(records.nbytes for records in board.values()) + limits.PART_HEADER_BYTES
         stream = Stream(key[1], self.traffic, largest, now)
         stream.datagram_bytes = welcome.datagram_bytes
         return Client(key, welcome, stream, board, Mirror(self._game.command_channels, board))
 
-    def _refuse(self, key: Key, reason: str) -> None:
+    def _refuse(self, key: Key, cause: pb.Bye.Cause, reason: str) -> None:
         self.traffic.refused += 1
-        self._outgoing.append((wire.bye(key[1], pb.Bye.REFUSED, reason), key[0]))
+        self._drop(key, cause, reason)
 
     def _drop(self, key: Key, cause: pb.Bye.Cause, reason: str) -> None:
-        del self._clients[key]
+        self._clients.pop(key, None)
         self._goodbyes[key] = wire.bye(key[1], cause, reason)
         self._outgoing.append((self._goodbyes[key], key[0]))
         if len(self._goodbyes) > REMEMBERED_GOODBYES:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rinkside_proto import limits, udp
-from rinkside_proto.client import ClientEnd
+from rinkside_proto.client import ClientEnd, Session
 from rinkside_proto.errors import LinkLostError
 from rinkside_proto.table import Board, End, Records, next_number
 from rinkside_proto.wire import Traffic
@@ -39,29 +39,27 @@ class Link:
         datagram_bytes: int | None = None,
         traffic: Traffic | None = None,
     ) -> None:
-        self._socket, self._address = udp.open_socket(*udp.split_address(address))
+        self._address = udp.resolve(*udp.split_address(address))
+        self._socket = udp.socket_towards(self._address)
         self._closed = threading.Event()
-        self._end = end = ClientEnd(
+        self._end = ClientEnd(
             time.monotonic(),
             seats=seats,
             token=udp.token_from_environment() if token is None else token,
             datagram_bytes=datagram_bytes or udp.largest_datagram(self._address),
             traffic=traffic,
         )
-        self._pump(until=time.monotonic() + wait, done=lambda: end.session is not None)
-        if end.session is None:
-            self.close()
-            raise LinkLostError(f"no game answered at {address} within {wait:g} s")
-        welcome = end.session.welcome
+        session = self._shake_hands(address, wait)
+        welcome = session.welcome
         self.game = welcome.game
         self.matches = welcome.matches
         self.realtime = welcome.realtime
         self.seats = welcome.seats
-        self.traffic = end.traffic
-        self.board = end.session.board
-        self.request = end.session.orders["request"]
-        self.holders = end.session.orders["holders"]["holder"]
-        self.commands = end.session.orders["commands"]
+        self.traffic = self._end.traffic
+        self.board = session.board
+        self.request = session.orders["request"]
+        self.holders = session.orders["holders"]["holder"]
+        self.commands = session.orders["commands"]
         self._interval = interval or self.game.decision_ticks / self.game.tick_rate
         self._answer_at = time.monotonic()
         threading.Thread(target=self._beat, name="link heartbeat", daemon=True).start()
@@ -96,8 +94,8 @@ class Link:
     def unrequested_ends(self) -> NDArray[np.intp]:
         """The slots whose match has ended, and where this client has not asked for another."""
         match = self.board["match"]
-        ended = (match["end"] != End.RUNNING) & (match["number"] == self.request["number"])
-        return ended.nonzero()[0]
+        unrequested = self.request["number"] != next_number(match["number"])
+        return (unrequested & (match["end"] != End.RUNNING)).nonzero()[0]
 
     def play(self, matches: int | None = None, seed: int | None = None) -> Iterator[Board]:
         """Yield the board whenever an answer is due, and keep new matches coming.
@@ -117,7 +115,7 @@ class Link:
     def close(self) -> None:
         if not self._closed.is_set():
             self._closed.set()
-            udp.send(self._socket, self._end.goodbye(), self._address)
+            self._socket.send(self._end.goodbye(), self._address)
             self._socket.close()
 
     def __enter__(self) -> Self:
@@ -126,6 +124,17 @@ class Link:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _shake_hands(self, address: str, wait: float) -> Session:
+        end = self._end
+        self._pump(until=time.monotonic() + wait, done=lambda: end.admitted)
+        if end.admitted:  # a large first frame may take longer than `wait`
+            wait = limits.FIRST_FRAME_SECONDS
+            self._pump(until=time.monotonic() + wait, done=lambda: end.session is not None)
+        if end.session is None:
+            self.close()
+            raise LinkLostError(f"no game answered at {address} within {wait:g} s")
+        return end.session
+
     def _pump(self, until: float, done: Callable[[], bool]) -> None:
         """Move datagrams both ways until the time has come or `done` holds."""
         if self._closed.is_set():
@@ -133,14 +142,14 @@ class Link:
         end, timeout = self._end, 0.0  # first read what came while the caller was away
         try:
             while True:
-                for data, sender in udp.arrivals(self._socket, timeout):
+                for data, sender in self._socket.arrivals(timeout):
                     if sender == self._address:
                         end.receive(data, time.monotonic())
                     else:
                         end.traffic.refused += 1
                 now = time.monotonic()
                 for data in end.poll(now):
-                    udp.send(self._socket, data, self._address)
+                    self._socket.send(data, self._address)
                 if done() or now >= until:
                     return
                 timeout = min(end.deadline, until) - now
@@ -151,4 +160,4 @@ class Link:
     def _beat(self) -> None:
         """Keep the seat while the caller is busy elsewhere."""
         while not self._closed.wait(limits.HEARTBEAT_SECONDS):
-            udp.send(self._socket, self._end.stream.heartbeat(), self._address)
+            self._socket.send(self._end.stream.heartbeat(), self._address)

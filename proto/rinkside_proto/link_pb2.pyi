@@ -192,9 +192,11 @@ class Bye(_message.Message):
         LEFT: _ClassVar[Bye.Cause]
         REFUSED: _ClassVar[Bye.Cause]
         FAULT: _ClassVar[Bye.Cause]
+        FULL: _ClassVar[Bye.Cause]
     LEFT: Bye.Cause
     REFUSED: Bye.Cause
     FAULT: Bye.Cause
+    FULL: Bye.Cause
     CAUSE_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     cause: Bye.Cause

@@ -7,6 +7,7 @@ The rules kept here:
 - Data is sent again only when the receiver names it. A timer sends just a tiny probe, so it can
   fire early at no cost and needs no estimate of the round trip.
 - An update of several parts finishes before a newer one starts.
+- A part that is asked for again and again ends the connection: it will never get through.
 """
 
 import itertools
@@ -15,6 +16,7 @@ from typing import Any
 
 from rinkside_proto import limits
 from rinkside_proto import link_pb2 as pb
+from rinkside_proto.errors import LinkLostError
 from rinkside_proto.wire import Traffic
 
 
@@ -33,6 +35,7 @@ class Stream:
         self._inbox = _Inbox(max_bytes)
         self._parts: list[bytes] = []  # of the update that awaits confirmation
         self._first_unsent = 0
+        self._first_missing = self._tries = 0  # and how many bursts have started with it
         self._round = 0  # counts our bursts and probes
         self._burst_round = 0
         self._wait = limits.HEARTBEAT_SECONDS
@@ -52,7 +55,7 @@ class Stream:
             self._rest(now)
             return
         self._parts = [payload[at : at + size] for at in range(0, len(payload) or 1, size)]
-        self._first_unsent = 0
+        self._first_unsent = self._tries = 0
         self._burst(range(len(self._parts)), now)
 
     def receive(self, datagram: pb.Datagram, now: float) -> bytes | None:
@@ -120,6 +123,7 @@ class Stream:
         indices = [index for index in itertools.islice(wanted, window) if index < count]
         if not indices:
             return
+        self._count_try(indices[0])
         self._burst_round = self._round = self._round + 1
         for index in indices:
             asking = self._round if index == indices[-1] else 0
@@ -131,6 +135,15 @@ class Stream:
         self._first_unsent = max(self._first_unsent, indices[-1] + 1)
         self._wait = limits.FIRST_PROBE_SECONDS
         self.deadline = now + self._wait
+
+    def _count_try(self, index: int) -> None:
+        self._tries = self._tries + 1 if index == self._first_missing else 1
+        self._first_missing = index
+        if self._tries > limits.MAX_TRIES:
+            raise LinkLostError(
+                f"a datagram did not get through in {limits.MAX_TRIES} tries; it may be too large "
+                "for the network, or its update for the link"
+            )
 
     def _rest(self, now: float) -> None:
         self.deadline = now + limits.HEARTBEAT_SECONDS
@@ -157,7 +170,7 @@ class _Inbox:
 
         All parts but the last are of one size, so each of them tells the size of the whole.
         """
-        if not part.index < part.count <= limits.MAX_PARTS:
+        if not part.index < part.count <= limits.MAX_PARTS or part.update > limits.MAX_UPDATE:
             return False
         like_it = 1 if part.index == part.count - 1 else part.count - 1
         return like_it * len(part.data) <= self._max_bytes

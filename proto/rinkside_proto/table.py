@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rinkside_proto.errors import UserError, unknown
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
 
 FLOAT_MAX = float(np.finfo(np.float32).max)
@@ -91,6 +92,8 @@ class GameInfo:
 
     def holder(self, bot: str) -> int:
         """The number that gives a seat to the named built-in bot."""
+        if bot not in self.bots:
+            raise UserError(unknown("bot", bot, self.bots))
         return self.bots.index(bot) + 1
 
     @cached_property

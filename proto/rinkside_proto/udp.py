@@ -3,10 +3,10 @@
 import contextlib
 import ipaddress
 import os
-import select
+import selectors
 import socket
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 from rinkside_proto import limits
 from rinkside_proto.errors import UserError
@@ -42,43 +42,68 @@ def largest_datagram(address: Address) -> int:
     return limits.LOOPBACK_DATAGRAM_BYTES if is_loopback(address) else limits.NETWORK_DATAGRAM_BYTES
 
 
-def open_socket(host: str, port: int) -> tuple[socket.socket, Address]:
-    """A non-blocking socket that suits the address, and the address resolved, IPv4 if it can be."""
+def resolve(host: str, port: int) -> Address:
+    """The address with this name, IPv4 if it can be."""
+    if not 0 <= port <= MAX_PORT:
+        raise UserError(f"the port is {port}, but must be from 0 to {MAX_PORT}")
     try:
-        family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM))
+        return min(socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM))[-1]
     except (OSError, UnicodeError) as error:
         raise UserError(f"cannot find the host {host!r}: {error}") from error
-    udp = socket.socket(family, socket.SOCK_DGRAM)
-    udp.setblocking(False)
-    # On macOS this also lifts the cap of 9 kB on one datagram.
-    udp.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 * limits.WINDOW_BYTES)
-    return udp, address
 
 
-def listen(host: str, port: int, token: str) -> socket.socket:
-    udp, address = open_socket(host, port)
+class Socket:
+    """A bound UDP socket that treats every failure to send or receive as loss."""
+
+    def __init__(self, address: Address) -> None:
+        family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
+        self._socket = socket.socket(family, socket.SOCK_DGRAM)
+        try:
+            self._socket.bind(address)
+        except OSError as error:
+            self._socket.close()
+            where = format_address(address)
+            raise UserError(f"cannot listen on {where}: {error.strerror}") from error
+        self.address: Address = self._socket.getsockname()
+        self._socket.setblocking(False)
+        # On macOS this also lifts the cap of 9 kB on one datagram.
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 * limits.WINDOW_BYTES)
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(self._socket, selectors.EVENT_READ)
+
+    def send(self, data: bytes, address: Address) -> None:
+        with contextlib.suppress(OSError):  # a full buffer, or a route that is down
+            self._socket.sendto(data, address)
+
+    def arrivals(self, timeout: float) -> Iterator[tuple[bytes, Address]]:
+        """Wait for a datagram, then yield all that have arrived."""
+        if self._selector.select(timeout):
+            with contextlib.suppress(OSError):  # BlockingIOError ends every drain
+                for _ in range(DRAIN_DATAGRAMS):
+                    yield self._socket.recvfrom(RECEIVE_BYTES)
+
+    def close(self) -> None:
+        self._selector.close()
+        self._socket.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def listen(host: str, port: int, token: str) -> Socket:
+    address = resolve(host, port)
     if not (token or is_loopback(address)):
-        udp.close()
         raise UserError(
             f"listening on {host} lets other machines in; set {TOKEN_VARIABLE} to a long random "
             "secret, here and for each client"
         )
-    try:
-        udp.bind(address)
-    except OSError as error:
-        udp.close()
-        raise UserError(f"cannot listen on {format_address(address)}: {error.strerror}") from error
-    return udp
+    return Socket(address)
 
 
-def send(udp: socket.socket, data: bytes, address: Address) -> None:
-    with contextlib.suppress(OSError):  # a full buffer or a route that is down is only more loss
-        udp.sendto(data, address)
-
-
-def arrivals(udp: socket.socket, timeout: float) -> Iterator[tuple[bytes, Address]]:
-    """Wait for a datagram, then yield all that have arrived."""
-    if select.select([udp], [], [], max(timeout, 0))[0]:
-        with contextlib.suppress(OSError):  # BlockingIOError ends every drain
-            for _ in range(DRAIN_DATAGRAMS):
-                yield udp.recvfrom(RECEIVE_BYTES)
+def socket_towards(peer: Address) -> Socket:
+    """A client's socket. Other machines cannot reach it if its peer is on this one."""
+    loopback, anywhere = ("::1", "::") if ":" in peer[0] else ("127.0.0.1", "0.0.0.0")
+    return Socket((loopback if is_loopback(peer) else anywhere, 0))

@@ -13,7 +13,6 @@ from rinkside_proto.table import FIRST_GAME_CHANNEL, FLOAT_MAX, Channel, Field, 
 from rinkside_proto.wire import printable
 
 _NAME = re.compile(rf"\w[\w .:/-]{{0,{limits.MAX_NAME_LENGTH - 1}}}")
-MAX_DIMENSIONS = 4
 
 
 @dataclass(frozen=True)
@@ -62,17 +61,21 @@ def check_game(game: GameInfo, matches: int) -> None:
     channels = (*game.state_channels, *game.command_channels)
     for channel in channels:
         _check_channel(channel)
+    for field in (*game.commands, *game.options):  # a client starts by sending these
+        _within(f"the default of {field.name!r}", field.default, field.low, field.high)
+        if field.whole and field.default % 1:
+            raise ProtocolError(f"the default of {field.name!r} is not a whole number")
     floats = matches * sum(1 + channel.width for channel in channels)
     _within("the number of values in all matches", floats, 1, limits.MAX_STATE_FLOATS)
 
 
 def _check_channel(channel: Channel) -> None:
     of = f"of channel {channel.name!r}"
-    _within(f"the number of dimensions {of}", len(channel.shape), 0, MAX_DIMENSIONS)
+    _within(f"the number of dimensions {of}", len(channel.shape), 0, limits.MAX_DIMENSIONS)
     _within(f"the width {of}", channel.width, 1, limits.MAX_WIDTH)
     _within(f"the threshold {of}", channel.threshold, 0, FLOAT_MAX)
-    if channel.cell_id:
-        _within(f"the number of fields {of}, a grid,", len(channel.fields), 1, 1)
+    most_fields = 1 if channel.cell_id else limits.MAX_FIELDS
+    _within(f"the number of fields {of}", len(channel.fields), 1, most_fields)
     _names("field", [field.name for field in channel.fields])
     for field in channel.fields:
         _within(f"the low end of {field.name!r} {of}", field.low, -FLOAT_MAX, FLOAT_MAX)
