@@ -19,7 +19,7 @@ def give_order(match: Match, seat: int, order: Record) -> None:
     if bot == Bot.RANDOM:
         target, ability = _random(match.setup.seed, seat, int(match.clock.tick) // DECISION_TICKS)
     elif bot == Bot.CHASER:
-        target = _chaser(sight)
+        target, ability = _chaser(sight), Ability.FIREBALL
     elif bot == Bot.KEEPER:
         target = _keeper(sight)
     elif bot == Bot.GOAP:

@@ -11,7 +11,7 @@ from rinkside_envs.polypuck.physics import play_tick, serve
 from rinkside_envs.polypuck.rules import DECISION_TICKS, SEATS, TICK_RATE
 from rinkside_envs.polypuck.sight import facing, judge_mood, look
 from rinkside_envs.polypuck.state import Match, Matches, match_in, matches_on
-from rinkside_proto.table import CLIENT, Board, End, Records
+from rinkside_proto.table import CLIENT, Board, End, Records, as_floats
 
 _ORDER = np.dtype([(field.name, np.float32) for field in INFO.commands])
 _CONTACT = np.dtype([("touching", np.float32)])
@@ -29,7 +29,7 @@ class PolyPuckSimulation:
 
     def start(self, slots: Ints) -> None:
         for records in (*self._cleared, *self.hidden.values()):
-            records.view(np.float32)[slots] = 0
+            as_floats(records)[slots] = 0
         _start(self._matches, slots)
         for axis in ("x", "y"):
             self.hidden["orders"][axis][slots] = self._matches.paddles[axis][slots]

@@ -23,7 +23,7 @@ class PolyPuckTask:
     def tally(self, board: Board, players: Players, out: Floats) -> None:
         _tally(matches_on(board), players.slots, players.seats, out)
 
-    def command(self, board: Board, players: Players, actions: Ints, out: Records) -> None:
+    def command(self, board: Board, players: Players, actions: Floats, out: Records) -> None:
         _command(matches_on(board), players.slots, players.seats, actions, out)
 
 
@@ -41,14 +41,14 @@ def _tally(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
 
 
 @kernel
-def _command(matches: Matches, slots: Ints, seats: Ints, actions: Ints, out: Records) -> None:
+def _command(matches: Matches, slots: Ints, seats: Ints, actions: Floats, out: Records) -> None:
     for player in range(len(slots)):
         slot, seat = int(slots[player]), int(seats[player])
-        anchor, offset, ability = actions[player, 0], actions[player, 1], actions[player, 2]
+        anchor, offset = int(actions[player, 0]), int(actions[player, 1])
         origin = _anchor_point(look(match_in(matches, slot), seat), anchor)
         size, (forward, up) = OFFSET_SIZES[anchor], _DIRECTIONS[offset]
         target = Point(origin.x + forward * size.x, origin.y + up * size.y)
-        write_command(out[slot, seat], seat, target, ability)
+        write_command(out[slot, seat], seat, target, int(actions[player, 2]))
 
 
 @kernel
