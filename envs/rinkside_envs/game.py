@@ -7,7 +7,7 @@ without Numba, because settings are checked against it before anything starts.
 import importlib
 import pkgutil
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 import rinkside_envs
 from rinkside_proto.errors import UserError, unknown
 from rinkside_proto.table import Board, GameInfo, Records
+
+EXTERNAL = "external"  # the folder that serves any game which describes itself in its handshake
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
@@ -64,8 +66,18 @@ class Task(Protocol):
         A step's reward is the change in these totals, so a missed frame cannot lose any.
         """
 
-    def command(self, board: Board, players: Players, actions: Ints, out: Records) -> None:
-        """Turn actions[player, branch] into out[slot, seat]."""
+    def command(self, board: Board, players: Players, actions: Floats, out: Records) -> None:
+        """Turn actions[player] into out[slot, seat].
+
+        An action is the index of a choice for each branch, then the amounts, from -1 to 1.
+        """
+
+
+class PhasedTask(Task, Protocol):
+    """The task of a game with `phases`, in each of which a different policy may play."""
+
+    def phase(self, board: Board, players: Players) -> Ints:
+        """Each player's phase, as an index into the game's `phases`."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +87,12 @@ class Spaces:
     version: int  # raised when an input or an action changes its meaning
     observations: tuple[str, ...]  # one name per input
     actions: dict[str, tuple[str, ...]]  # each branch's name and choices
+    amounts: tuple[str, ...] = ()  # the names of the continuous actions
+    normalize: bool = False  # whether the inputs come in any scale
+
+    @property
+    def action_width(self) -> int:
+        return len(self.actions) + len(self.amounts)
 
 
 @dataclass(frozen=True)
@@ -84,10 +102,14 @@ class Game:
     rewards: Mapping[str, float]  # each term's default weight, in the order of `Task.tally`
     simulation: Callable[[Board], Simulation]
     task: Callable[[], Task]
+    ratings: Mapping[str, float] = field(default_factory=dict)  # of the bots; they anchor others'
+    phases: tuple[str, ...] = ()  # if there are any, the task is a PhasedTask
+    position: tuple[str, str] | None = None  # the inputs, from -1 to 1, for where a player stands
 
 
 def game_names() -> list[str]:
-    return [found.name for found in pkgutil.iter_modules(rinkside_envs.__path__) if found.ispkg]
+    folders = pkgutil.iter_modules(rinkside_envs.__path__)
+    return [folder.name for folder in folders if folder.ispkg and folder.name != EXTERNAL]
 
 
 def load_game(name: str) -> Game:

@@ -1,0 +1,87 @@
+"""Games that describe themselves in the handshake, so that one task serves them all.
+
+Such a host declares two channels with one record per seat. `observations` holds the inputs, and
+`rewards` each term's total so far in the match. Of its commands, a whole-number field is a branch
+with one choice per number, and any other is an amount between the field's ends.
+"""
+
+import functools
+import sys
+
+import numpy as np
+
+from rinkside_envs.game import Floats, Game, Players, Simulation, Spaces
+from rinkside_proto.errors import UserError
+from rinkside_proto.table import FLOAT_MAX, Board, Channel, Field, GameInfo, Records
+
+GYM_PREFIX = "gym:"
+MAX_CHOICES = 1_024
+
+
+def gym_command(game: str) -> list[str]:
+    return [
+        sys.executable,
+        "-P",
+        "-m",
+        "rinkside_envs.external.gym_host",
+        game.removeprefix(GYM_PREFIX),
+    ]
+
+
+def external_game(info: GameInfo) -> Game:
+    branches, amounts = _split(info.commands)
+    for field in branches:
+        if field.high - field.low >= MAX_CHOICES:
+            raise UserError(f"the action {field.name!r} has more than {MAX_CHOICES:,} choices")
+    for field in amounts:
+        if field.high - field.low >= FLOAT_MAX:
+            raise UserError(f"the action {field.name!r} needs a lowest and a highest value")
+    spaces = Spaces(
+        version=1,
+        observations=_names(info, "observations"),
+        actions={f.name: tuple(map(str, range(int(f.low), int(f.high) + 1))) for f in branches},
+        amounts=tuple(field.name for field in amounts),
+        normalize=True,
+    )
+    rewards = dict.fromkeys(_names(info, "rewards"), 1.0)
+    return Game(info, spaces, rewards, no_simulation, functools.partial(ExternalTask, info))
+
+
+def no_simulation(board: Board) -> Simulation:
+    raise UserError("an external game's rules run in its own process, not in Rinkside")
+
+
+class ExternalTask:
+    def __init__(self, info: GameInfo) -> None:
+        self._branches, self._amounts = _split(info.commands)
+
+    def observe(self, board: Board, players: Players, out: Floats) -> None:
+        out[:] = _per_seat(board["observations"])[players]
+
+    def tally(self, board: Board, players: Players, out: Floats) -> None:
+        out[:] = _per_seat(board["rewards"])[players]
+
+    def command(self, board: Board, players: Players, actions: Floats, out: Records) -> None:
+        for field, action in zip((*self._branches, *self._amounts), actions.T, strict=True):
+            above_low = action if field.whole else (action + 1) / 2 * (field.high - field.low)
+            out[field.name][players] = np.clip(field.low + above_low, field.low, field.high)
+
+
+def _split(commands: tuple[Field, ...]) -> tuple[list[Field], list[Field]]:
+    return [f for f in commands if f.whole], [f for f in commands if not f.whole]
+
+
+def _per_seat(records: Records) -> Floats:
+    return records.reshape(*records.shape[:2], -1).view(np.float32)
+
+
+def _names(info: GameInfo, name: str) -> tuple[str, ...]:
+    """One name for each of a seat's values in the channel."""
+    channel: Channel | None = next((c for c in info.channels if c.name == name), None)
+    if channel is None or channel.shape[:1] != (info.seats,):
+        raise UserError(f"{info.name} declares no channel {name!r} with one record per seat")
+    return tuple(
+        "_".join((field.name, *map(str, index)))
+        for index in np.ndindex(channel.shape[1:])
+        for field in channel.fields
+    )

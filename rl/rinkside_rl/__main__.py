@@ -1,0 +1,3 @@
+from rinkside_rl.cli import main
+
+main()

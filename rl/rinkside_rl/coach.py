@@ -1,0 +1,167 @@
+"""The bookkeeping between workers and learner: what to ask for, and what to learn from.
+
+Imports no Ray. The algorithm carries its assignments, fragments and updates to and fro.
+"""
+
+import copy
+import dataclasses
+import logging
+import math
+import secrets
+import time
+from collections import Counter
+from typing import NamedTuple
+
+from rinkside_envs.game import Game
+from rinkside_proto.errors import UserError
+from rinkside_rl.batch import Assignment, Batch, Fragment, Result, Sums
+from rinkside_rl.checkpoint import Checkpoint, Progress
+from rinkside_rl.games import locate
+from rinkside_rl.league import League
+from rinkside_rl.network import Network
+from rinkside_rl.policy import About, Policy
+from rinkside_rl.settings import Settings, as_mix
+from rinkside_rl.tensorfile import Tensors
+
+MAX_LAG = 2  # updates
+MAX_DIVERGED = 5  # updates in a row
+# An update waits for this share of the requests that are out. With less, a quick learner would
+# finish several updates during each fragment, and most fragments would arrive too old.
+QUORUM = 2 / 3
+
+log = logging.getLogger(__name__)
+
+
+class Update(NamedTuple):
+    """The learner's answer."""
+
+    health: dict[str, float] | None  # None if it went infinite and was undone
+    weights: Tensors
+    moments: Tensors
+    seconds: float
+
+
+def first_checkpoint(settings: Settings, game: Game) -> Checkpoint:
+    network = Network(game.spaces, settings.model.hidden)
+    network.initialize(settings.seed)
+    about = About(game.info.name, game.info.rules_version, game.spaces, settings.model.hidden)
+    return Checkpoint(Policy(about, network.weights()))
+
+
+class Coach:
+    def __init__(self, settings: Settings, game: Game, start: Checkpoint) -> None:
+        self.settings = settings
+        about = dataclasses.replace(start.policy.about, settings=settings.model_dump(mode="json"))
+        self.policy = Policy(about, start.policy.weights)
+        self.moments = start.optimizer
+        self.updates = start.progress.updates
+        self.league = League(settings, game, start)
+        self.sums = Sums()  # since the last report, as are the results
+        self.results: Counter[Result] = Counter()
+        self.troubles: dict[int, str] = {}  # by worker
+        self.realtime: set[int] = set()  # the workers whose games do not wait
+        self.started_at: float | None = None  # when the first worker answered
+        self._game = game
+        self._run = secrets.randbits(63)
+        self._seconds_before = start.progress.seconds
+        self._pending: list[Batch] = []
+        self._delivered: dict[int, int] = {}  # the update at each worker's last batch
+        self._diverged = 0
+        mixes = [as_mix(settings.at_stage(n).opponent) for n in range(len(settings.curriculum) + 1)]
+        bots_only = all(name in game.info.bots for mix in mixes for name in mix)
+        self._places = tuple(
+            locate(settings, settings.matches_per_worker, host, one_seat=bots_only)
+            for host in range(len(settings.hosts) or 1)
+        )
+
+    @property
+    def steps(self) -> int:
+        return self.policy.about.steps
+
+    @property
+    def seconds(self) -> float:
+        """Of training, since this coach took over."""
+        return 0.0 if self.started_at is None else time.monotonic() - self.started_at
+
+    def checkpoint(self) -> Checkpoint:
+        seconds = self._seconds_before + self.seconds
+        progress = Progress(self.updates, seconds, copy.deepcopy(self.league.standing))
+        pool = {name: policy.weights for name, policy in self.league.pool.items()}
+        return Checkpoint(self.policy, self.moments, progress, pool)
+
+    def assignment(self) -> Assignment:
+        league = self.league
+        policy = Policy(dataclasses.replace(self.policy.about, settings={}), self.policy.weights)
+        stage = league.standing.stage
+        return Assignment(
+            self._run,
+            self._game,
+            league.settings,
+            stage,
+            self._places,
+            policy,
+            self.updates,
+            *league.lineup(),
+        )
+
+    def receive(self, worker: int, fragment: Fragment) -> None:
+        if fragment.run != self._run:
+            return
+        if fragment.failure:
+            raise fragment.failure
+        self.started_at = self.started_at or time.monotonic()
+        if fragment.trouble != self.troubles.get(worker, ""):
+            log.warning("worker %d: %s", worker, fragment.trouble or "playing again")
+            self.troubles[worker] = fragment.trouble
+        (self.realtime.add if fragment.realtime else self.realtime.discard)(worker)
+        self.sums.add(fragment.sums)
+        self.results += fragment.results
+        self.league.record(fragment.results)
+        if fragment.batch is None:
+            return
+        self._delivered[worker] = self.updates
+        self.sums["fragments"] += 1
+        self.sums["steps_sampled"] += int(fragment.batch.acting.sum())
+        if (lag := self.updates - fragment.version) > MAX_LAG:
+            self.sums["fragments_dropped"] += 1
+        else:
+            self.sums["lag"] += lag
+            self._pending.append(fragment.batch)
+
+    def ready_batches(self) -> list[Batch]:
+        """All that has arrived, once that is enough for an update."""
+        active = [
+            w for w, update in self._delivered.items() if self.updates - update <= 2 * MAX_LAG
+        ]
+        requests = len(active) + len(self.realtime.intersection(active))
+        rows = sum(len(batch.acting) for batch in self._pending)
+        enough = rows >= self.settings.ppo.batch and len(self._pending) >= math.ceil(
+            QUORUM * requests
+        )
+        return self._pending if enough else []
+
+    def learned(self, update: Update) -> None:
+        """Take the learner's answer to `ready_batches`."""
+        batches, self._pending = self._pending, []
+        self.sums["seconds_learning"] += update.seconds
+        if update.health is None:
+            self._note_divergence()
+            return
+        steps = sum(int(batch.acting.sum()) for batch in batches)
+        about = dataclasses.replace(self.policy.about, steps=self.steps + steps)
+        self.policy, self.moments = Policy(about, update.weights), update.moments
+        self.updates += 1
+        self._diverged = 0
+        self.sums.add(Sums({f"ppo/{name}": value for name, value in update.health.items()}))
+        self.sums.add(Sums(updates=1, steps=steps))
+        self.league.advance(self.policy)
+
+    def _note_divergence(self) -> None:
+        log.warning("an update went infinite and was undone")
+        self.sums["updates_undone"] += 1
+        self._diverged += 1
+        if self._diverged >= MAX_DIVERGED:
+            raise UserError(
+                f"{MAX_DIVERGED} updates in a row went infinite and were undone; lower ppo.lr, "
+                "and check the task for huge or NaN observations and rewards"
+            )

@@ -1,0 +1,15 @@
+"""One module for each subcommand, with a function `command`.
+
+All are imported for `--help`, so each imports what it needs inside that function.
+"""
+
+from typing import Annotated
+
+import typer
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Player = Annotated[str, typer.Argument(help="A run folder, a policy file or a built-in bot.")]
+Experiment = Annotated[
+    str | None,
+    typer.Option(help="The experiment that names the game. By default, the player's own."),
+]

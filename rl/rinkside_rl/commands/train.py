@@ -1,0 +1,26 @@
+from typing import Annotated
+
+import typer
+
+from rinkside_rl.commands import Json
+
+
+def command(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[EXPERIMENT] [KEY=VALUE]...", help="A YAML file or a built-in, then changes."
+        ),
+    ] = None,
+    out: Annotated[str | None, typer.Option(metavar="DIR", help="The new run's folder.")] = None,
+    resume: Annotated[str | None, typer.Option(metavar="DIR", help="A run to carry on.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Train a policy."""
+    from rinkside_rl.experiment import split_words
+    from rinkside_rl.preparation import prepare
+
+    with prepare(*split_words(words or []), out=out, resume=resume) as prepared:
+        from rinkside_rl.training import train  # slow to import, so mistakes are found first
+
+        raise typer.Exit(train(prepared, as_json))

@@ -1,0 +1,1 @@
+"""The thin layer that puts the sampler and the trainer on Ray. Use `start.ray_session` first."""

@@ -1,0 +1,53 @@
+"""Gives policies their exam in a process of its own, on CPU time that training leaves over."""
+
+import logging
+import os
+
+import ray
+import torch
+
+from rinkside_rl.evaluation import Outcome
+from rinkside_rl.exam import Exam
+from rinkside_rl.policy import Policy
+
+NICENESS = 10
+
+log = logging.getLogger(__name__)
+
+
+class _Room:
+    def __init__(self) -> None:
+        os.nice(NICENESS)
+        torch.set_num_threads(1)
+
+    def sit(self, exam: Exam, policy: Policy) -> Outcome:
+        return exam.sit(policy)
+
+
+class Examiner:
+    """One exam at a time. A short run never asks, and so never pays for the process."""
+
+    def __init__(self, exam: Exam) -> None:
+        self._exam = exam
+        self._room: ray.actor.ActorHandle | None = None
+        self._sitting: tuple[Policy, ray.ObjectRef] | None = None
+
+    def submit(self, policy: Policy) -> None:
+        if not self._sitting:
+            self._room = self._room or ray.remote(num_cpus=0, max_restarts=-1)(_Room).remote()
+            self._sitting = policy, self._room.sit.remote(self._exam, policy)
+
+    def collect(self) -> tuple[Policy, Outcome] | None:
+        if not (self._sitting and ray.wait([self._sitting[1]], timeout=0)[0]):
+            return None
+        (policy, answer), self._sitting = self._sitting, None
+        try:
+            return policy, ray.get(answer)
+        except ray.exceptions.RayError as error:
+            log.warning("an exam failed: %s", error)
+            return None
+
+    def close(self) -> None:
+        if self._room:
+            ray.kill(self._room)
+        self._room = self._sitting = None

@@ -1,0 +1,67 @@
+"""The fixed matches that rank policies: for a run's best, and for a sweep's trials."""
+
+import dataclasses
+import json
+import math
+from dataclasses import dataclass
+
+from rinkside_envs.game import Game
+from rinkside_envs.venue import visit
+from rinkside_rl.evaluation import Outcome, evaluate, slots_for
+from rinkside_rl.games import NOBODY, exam_opponent, launch_command, locate
+from rinkside_rl.players import PolicyController, contestant, load_player
+from rinkside_rl.policy import Grade, Policy
+from rinkside_rl.settings import SELF, Settings
+
+EXAM_SEED = 2**31  # not `eval`'s default, so that `eval` is a second opinion on the best policy
+TIE_BREAK = 1e-7  # too small for any return to outweigh one match
+
+
+@dataclass(frozen=True)
+class Exam:
+    settings: Settings
+    game: Game
+    opponent_name: str
+    opponent: str | Policy | None
+
+    @classmethod
+    def of(cls, settings: Settings, game: Game) -> "Exam | None":
+        """None if the exam is switched off, or there is no way to launch a game for it."""
+        if not (settings.exam.matches and launch_command(settings)):
+            return None
+        name = exam_opponent(settings, game)
+        if name in (SELF, NOBODY):
+            return cls(settings, game, NOBODY, None)
+        return cls(settings, game, name, load_player(name, game))
+
+    def sit(self, policy: Policy) -> Outcome:
+        settings, game = self.settings, self.game
+        slots = slots_for(settings.exam.matches, settings.matches_per_worker)
+        with visit(locate(settings, slots)) as link:
+            return evaluate(
+                game,
+                link,
+                PolicyController(policy, game),
+                self.opponent and contestant(self.opponent, game),
+                settings.exam.matches,
+                seed=EXAM_SEED,
+                rewards=settings.rewards,
+                options=settings.options,
+                seconds=settings.exam.seconds,
+            )
+
+    def grade(self, outcome: Outcome) -> Grade:
+        settings = self.settings
+        paper = (self.opponent_name, settings.exam.matches, settings.options, settings.rewards)
+        return Grade(json.dumps(paper, sort_keys=True), score(outcome, self.game))
+
+
+def score(outcome: Outcome, game: Game) -> float:
+    """Results decide. The return does where there is one seat, no winner, or a tie."""
+    if game.info.seats == 1:
+        return outcome.mean_return
+    return outcome.points + TIE_BREAK * math.asinh(outcome.mean_return)
+
+
+def graded(policy: Policy, grade: Grade) -> Policy:
+    return Policy(dataclasses.replace(policy.about, grade=grade), policy.weights)

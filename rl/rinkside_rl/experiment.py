@@ -1,0 +1,198 @@
+"""Reads settings from YAML and key=value, and says what is wrong with them in the user's terms."""
+
+import io
+import os
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.error import MarkedYAMLError
+
+from rinkside_envs.external import GYM_PREFIX
+from rinkside_envs.game import EXTERNAL
+from rinkside_proto.errors import UserError, unknown
+from rinkside_rl.settings import Settings
+
+BUILT_IN = Path(__file__).parent / "experiments"
+MAX_FILE_BYTES = 100_000
+WHOLE_VALUES = {"opponent", "parameters", "resources"}  # their keys are names, which may hold dots
+
+Tree = dict[str, Any]
+Parsed = TypeVar("Parsed", bound=BaseModel)
+
+
+def built_in_names() -> list[str]:
+    return sorted(file.stem for file in BUILT_IN.glob("*.yaml"))
+
+
+def split_words(words: Sequence[str]) -> tuple[str | None, Sequence[str]]:
+    """A command's EXPERIMENT, if it has one, and its key=value overrides."""
+    if words and ("=" not in words[0] or os.path.isfile(words[0])):
+        return words[0], words[1:]
+    return None, words
+
+
+def load_settings(experiment: str | None, overrides: Sequence[str] = ()) -> Settings:
+    """The game's defaults, then the experiment, then each key=value."""
+    presets: list[Tree] = []
+    own = parse_overrides(overrides)
+    if experiment and Path(experiment).is_file():
+        own = merge(read_file(Path(experiment)), own)
+    elif experiment in built_in_names():
+        presets = [read_file(BUILT_IN / f"{experiment}.yaml")]
+    elif experiment and (Path(experiment).suffix or Path(experiment).name != experiment):
+        raise UserError(f"there is no experiment file {experiment}")
+    elif experiment:
+        raise UserError(unknown("experiment", experiment, built_in_names()))
+    tree = _layered([*presets, own])
+    if not tree.get("game") and (tree.get("command") or tree.get("godot")):
+        own["game"] = tree["game"] = EXTERNAL
+    return validate(Settings, _layered([_game_defaults(tree), *presets, own]))
+
+
+def change_settings(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """These settings with some keys, dotted or nested, set anew."""
+    return validate(Settings, _layered([settings.model_dump(mode="json"), merge({}, changes)]))
+
+
+def parse_overrides(overrides: Iterable[str]) -> Tree:
+    tree: Tree = {}
+    for override in overrides:
+        key, equals, value = override.partition("=")
+        if not (key and equals):
+            raise UserError(f"{override!r} is not key=value")
+        if not value.strip():
+            raise UserError(f"{override!r} gives no value; write {key}=null to clear a setting")
+        tree = merge(tree, {key: _parse_yaml(value, key)})
+    return tree
+
+
+def read_file(path: Path) -> Tree:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from error
+    if len(content) > MAX_FILE_BYTES:
+        raise UserError(f"{path} is over {MAX_FILE_BYTES:,} bytes, too large for an experiment")
+    tree = _parse_yaml(content, str(path))
+    if not isinstance(tree, dict | None):
+        raise UserError(
+            f"{path} should hold settings as 'key: value' lines, not {reprlib.repr(tree)}"
+        )
+    return merge({}, tree or {})
+
+
+def to_yaml(settings: Settings) -> str:
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.default_flow_style = False
+    yaml.dump(settings.model_dump(mode="json", exclude_none=True), text)
+    return text.getvalue()
+
+
+def merge(base: Tree, changes: Mapping[Any, Any], depth: int = 0) -> Tree:
+    """`base` with `changes` laid over it. The key `a.b` means `b` inside `a`."""
+    merged = dict(base)
+    for dotted, value in changes.items():
+        key, _, rest = str(dotted).partition(".")
+        if depth and key not in WHOLE_VALUES:
+            key, rest = str(dotted), ""  # such as the reward term "hit.wall"
+        inner = merged[key] if isinstance(merged.get(key), dict) else {}
+        if key in WHOLE_VALUES:
+            merged[key] = inner | {rest: value} if rest else value
+        elif rest:
+            merged[key] = merge(inner, {rest: value}, depth + 1)
+        elif isinstance(value, dict) and not depth:
+            merged[key] = merge(inner, value, depth + 1)
+        else:
+            merged[key] = value
+    return merged
+
+
+def validate(model: type[Parsed], tree: Any, prefix: str = "") -> Parsed:
+    try:
+        return model.model_validate(tree)
+    except ValidationError as error:
+        problems: dict[str, str] = {}
+        # Of a union's branches, the one that got furthest has the most to say.
+        for problem in sorted(error.errors(), key=lambda problem: -len(problem["loc"])):
+            key = prefix + _key(problem["loc"], tree)
+            if not any(known == key or known.startswith(f"{key}.") for known in problems):
+                problems[key] = _explain(problem, key, model, prefix)
+        raise UserError("\n".join(problems.values())) from None
+
+
+def _layered(layers: Iterable[Tree]) -> Tree:
+    """Later layers win, and one that sets any part of `stop` sets all of it."""
+    tree: Tree = {}
+    for layer in layers:
+        if "stop" in layer:
+            tree.pop("stop", None)
+        tree = merge(tree, layer)
+    # A known key with nothing under it, as when all its lines are commented out, is the default.
+    return {k: v for k, v in tree.items() if v is not None or k not in Settings.model_fields}
+
+
+def _game_defaults(tree: Tree) -> Tree:
+    game = str(tree.get("game", Settings().game))
+    name = EXTERNAL if game.startswith(GYM_PREFIX) else game
+    return read_file(BUILT_IN / f"{name}.yaml") if name in built_in_names() else {}
+
+
+def _parse_yaml(content: str | bytes, source: str) -> Any:
+    try:
+        return YAML(typ="safe", pure=True).load(content)
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        problem = str(error.problem).replace("character '\\t'", "a tab (indent with spaces)")
+        raise UserError(f"{source}, line {mark.line + 1}: not valid YAML: {problem}") from error
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        reason = str(error).splitlines()[0]
+        raise UserError(f"{source} is not YAML text in UTF-8: {reason}") from error
+
+
+def _key(location: Sequence[str | int], tree: Any) -> str:
+    """The dotted key that the user wrote, without pydantic's names for a union's branches."""
+    parts = []
+    for part in location:
+        if (isinstance(tree, dict) and part in tree) or (
+            isinstance(tree, list) and isinstance(part, int)
+        ):
+            parts.append(str(part))
+            tree = tree[part]  # type: ignore[index]
+    return ".".join(parts)
+
+
+def _explain(problem: ErrorDetails, key: str, model: type[BaseModel], prefix: str) -> str:
+    if problem["type"] == "extra_forbidden":
+        return _unknown_setting(key, _all_keys(model, prefix))
+    if problem["type"] == "missing":
+        return f"{key}.{problem['loc'][-1]} is missing".lstrip(".")
+    if problem["type"] in ("model_type", "dict_type"):
+        return f"{key} is {reprlib.repr(problem['input'])}, but should hold 'key: value' settings"
+    message = problem["msg"].removeprefix("Value error, ").replace("tuple", "list")
+    message = message.replace("Tuple", "List").partition(", unable to parse")[0]
+    return f"{key} is {reprlib.repr(problem['input'])}: {message}" if key else message
+
+
+def _unknown_setting(key: str, keys: list[str]) -> str:
+    """Suggests `ppo.lr` for `lr`, which is spelled right but misplaced."""
+    name = key.rpartition(".")[2]
+    if elsewhere := [known for known in keys if known.rpartition(".")[2] == name]:
+        return f"unknown setting {key!r}; did you mean {min(elsewhere, key=len)!r}?"
+    return unknown("setting", key, keys)
+
+
+def _all_keys(model: type[BaseModel], prefix: str) -> list[str]:
+    keys = []
+    for name, field in model.model_fields.items():
+        keys.append(prefix + name)
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, BaseModel):
+                keys += _all_keys(kind, f"{prefix}{name}.")
+    return keys

@@ -1,0 +1,179 @@
+"""A rollout worker's job: keep a game going, and play fragments of it. Imports no Ray."""
+
+import dataclasses
+import time
+
+import numpy as np
+import torch
+
+from rinkside_envs.env import Contestant, Env
+from rinkside_envs.game import Ints
+from rinkside_envs.venue import Venue
+from rinkside_proto import End, LinkError
+from rinkside_proto.errors import UserError
+from rinkside_rl.batch import Assignment, Fragment, Result, Sums
+from rinkside_rl.evaluation import FIRST_EXAM_SEED
+from rinkside_rl.network import Network, uses_bf16
+from rinkside_rl.players import PolicyController, playable
+from rinkside_rl.rollout import Rollout
+
+
+class Sampler:
+    """Serves one run after another, and keeps its game for as long as they can share it."""
+
+    def __init__(self, worker: int) -> None:
+        self._worker = worker
+        self._venue: Venue | None = None
+        self._play: _Play | None = None
+
+    def sample(self, assignment: Assignment, request: int) -> Fragment:
+        """Play `ppo.horizon` steps, or as many as the game lasts."""
+        venue = self._venue_for(assignment)
+        fragment = Fragment(assignment.run, assignment.version)
+        traffic = dataclasses.replace(venue.traffic)
+        steps = assignment.settings.ppo.horizon
+        try:
+            if not (self._play and self._play.run == assignment.run):
+                steps = 1  # starts the matches, and tells the run at once that this worker is up
+                link = self._play.env.link if self._play else venue.open()
+                entropy = (assignment.settings.seed, self._worker, assignment.version, request)
+                self._play = _Play(Env(assignment.game, link), assignment, entropy)
+            self._play.fill(fragment, assignment, steps)
+        except LinkError as error:
+            if self._play:
+                fragment.sums["matches_cut"] += np.count_nonzero(self._play.env.end == End.RUNNING)
+                fragment.sums["links_lost"] += 1
+            self._play = None
+            fragment.trouble = str(error)
+            venue.fail(error)
+        for name, total in dataclasses.asdict(venue.traffic).items():
+            fragment.sums[name] = total - getattr(traffic, name)
+        return fragment
+
+    def close(self) -> None:
+        if self._venue:
+            self._venue.close()
+        self._venue = self._play = None
+
+    def _venue_for(self, assignment: Assignment) -> Venue:
+        where = assignment.places[self._worker % len(assignment.places)]
+        if not (self._venue and self._venue.where == where):
+            self.close()
+            self._venue = Venue(where)
+        return self._venue
+
+
+class _Play:
+    """One run's matches on one link."""
+
+    def __init__(self, env: Env, assignment: Assignment, entropy: tuple[int, ...]) -> None:
+        self.env = env
+        self.run = assignment.run
+        self._assignment = assignment
+        self._random = np.random.default_rng(entropy)
+        self._generator = torch.Generator().manual_seed(int(self._random.integers(2**63)))
+        self._network = Network.of(assignment.policy)
+        self._network.bf16 = uses_bf16(assignment.settings.model.precision, torch.device("cpu"))
+        self._rollout = Rollout(assignment.settings.ppo.horizon, env.size, assignment.game.spaces)
+        self._rivals: dict[str, PolicyController] = {}
+        self._opponents = np.empty(env.size, object)  # each slot's, by name
+        self._stages = np.zeros(env.size, np.int64)
+        self._lengths = np.zeros(env.size, np.int64)
+        self._take(assignment)
+        self._begin(env.players.slots)
+
+    @torch.inference_mode()
+    def fill(self, fragment: Fragment, assignment: Assignment, steps: int) -> None:
+        """Play into the fragment. If the link fails, it still gets the steps played until then."""
+        self._take(assignment)
+        settings, rollout = assignment.settings, self._rollout
+        weights = np.array([settings.rewards[term] for term in assignment.game.rewards], np.float32)
+        fragment.realtime = self.env.link.realtime
+        watch = _Stopwatch(fragment.sums)
+        t = 0
+        try:
+            for t in range(steps + 1):
+                actions = self._decide(t, watch)
+                if t < steps:
+                    self._step(actions, fragment, watch)
+                    rollout.rewards[t] = self.env.terms @ weights
+        finally:
+            fragment.batch = rollout.batch(t, settings.ppo)
+            watch.lap("seconds_task")
+
+    def _decide(self, t: int, watch: "_Stopwatch") -> np.ndarray:
+        env, rollout = self.env, self._rollout
+        env.observe(rollout.observations[t])
+        rollout.ends[t], rollout.acting[t] = env.end, env.acting
+        watch.lap("seconds_task")
+        prediction = self._network(torch.from_numpy(rollout.observations[t]))
+        actions = prediction.sample(self._generator)
+        rollout.actions[t] = actions.T
+        rollout.log_p[t] = prediction.judge(actions)[0]
+        rollout.values[t] = self._network.as_returns(prediction.values)
+        watch.lap("seconds_policy")
+        return playable(actions, self._network)
+
+    def _step(self, actions: np.ndarray, fragment: Fragment, watch: "_Stopwatch") -> None:
+        self._lengths += self.env.acting
+        self.env.act(actions)
+        watch.lap("seconds_task")
+        ended = self.env.step()
+        watch.lap("seconds_game")
+        if len(ended):
+            self._record(ended, fragment)
+            self._begin(ended)
+
+    def _take(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._network.load(assignment.policy.weights)
+        if assignment.rivals and len(self.env.link.seats) < assignment.game.info.seats:
+            raise UserError("playing against a policy needs every seat of the host")
+        known, self._rivals = self._rivals, {}
+        for name, policy in assignment.rivals.items():
+            seed = int(self._random.integers(2**63))
+            self._rivals[name] = known.get(name) or PolicyController(
+                policy, assignment.game, 1.0, seed
+            )
+
+    def _begin(self, slots: Ints) -> None:
+        settings, mix = self._assignment.settings, self._assignment.opponents
+        info = self.env.link.game
+        max_delay = int(settings.link.max_delay * info.decision_ticks)
+        picks = (
+            self._random.choice(len(mix), len(slots), p=list(mix.values())) if len(mix) > 1 else 0
+        )
+        self._lengths[slots], self._stages[slots] = 0, self._assignment.stage
+        for pick, name in enumerate(mix):
+            chosen = slots[np.broadcast_to(picks == pick, slots.shape)]
+            if len(chosen):
+                self._opponents[chosen] = name
+                opponent: Contestant | None = name if name in info.bots else self._rivals.get(name)
+                seeds = self._random.integers(FIRST_EXAM_SEED, size=len(chosen))
+                delays = self._random.integers(max_delay + 1, size=len(chosen))
+                self.env.begin(chosen, seeds, opponent, options=settings.options, delays=delays)
+
+    def _record(self, slots: Ints, fragment: Fragment) -> None:
+        env, sums = self.env, fragment.sums
+        sums["matches"] += len(slots)
+        sums["matches_cut"] += np.count_nonzero(env.end[slots] == End.CUT)
+        sums["match_steps"] += int(self._lengths[slots].sum())
+        outcomes = env.results(slots).astype(int).tolist()
+        fragment.results.update(
+            map(Result, self._opponents[slots], self._stages[slots].tolist(), outcomes)
+        )
+        for term, total in zip(
+            self._assignment.game.rewards, env.totals[slots].sum(0).tolist(), strict=True
+        ):
+            sums[f"term/{term}"] += total
+
+
+class _Stopwatch:
+    def __init__(self, sums: Sums) -> None:
+        self._sums = sums
+        self._last = time.perf_counter()
+
+    def lap(self, name: str) -> None:
+        now = time.perf_counter()
+        self._sums[name] += now - self._last
+        self._last = now
