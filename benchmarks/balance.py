@@ -1,26 +1,19 @@
-"""How PolyPuck's built-in bots do against each other, as a Markdown table.
+"""How PolyPuck's built-in bots do against each other, as a Markdown table, and their ratings.
 
 Match n has seed n, the first bot takes the seats in turn, and every match is played to its end.
 """
 
 import argparse
+import itertools
 
 import numpy as np
 
 from rinkside_envs.polypuck import GAME
 from rinkside_proto.table import Board, End, new_board
+from rinkside_rl.ratings import BASE, Pairing, fit_ratings
 
-PAIRINGS = (
-    ("goap", "idle"),
-    ("goap", "random"),
-    ("goap", "chaser"),
-    ("goap", "keeper"),
-    ("goap", "goap"),
-    ("keeper", "chaser"),
-    ("keeper", "keeper"),
-    ("chaser", "random"),
-    ("random", "idle"),
-)
+_BOTS = GAME.info.bots[::-1]  # strongest first
+PAIRINGS = (*itertools.combinations(_BOTS, 2), ("goap", "goap"), ("keeper", "keeper"))
 
 
 def play(bot: str, rival: str, matches: int) -> Board:
@@ -39,10 +32,14 @@ def play(bot: str, rival: str, matches: int) -> Board:
     return board
 
 
-def table_row(bot: str, rival: str, matches: int) -> str:
-    board, slots = play(bot, rival, matches), np.arange(matches)
-    results = board["seats"]["result"][slots, slots % 2]
-    shares = " | ".join(f"{np.mean(results == result):.1%}" for result in (1, 0, -1))
+def results_of(board: Board) -> np.ndarray:
+    """The first bot's result in each match: 1, 0 or -1."""
+    slots = np.arange(len(board["match"]))
+    return board["seats"]["result"][slots, slots % 2]
+
+
+def table_row(bot: str, rival: str, board: Board) -> str:
+    shares = " | ".join(f"{np.mean(results_of(board) == result):.1%}" for result in (1, 0, -1))
     left_lead = 100 * board["seats"]["result"][:, 0].mean()
     seconds = board["clock"]["tick"].mean() / GAME.info.tick_rate
     return f"| `{bot}` | `{rival}` | {shares} | {left_lead:+.1f} | {seconds:.0f} s |"
@@ -54,8 +51,13 @@ def main() -> None:
     matches = parser.parse_args().matches
     print("| Bot | Against | Wins | Draws | Losses | Seat 0's lead, points | Mean length |")
     print("|---|---|--:|--:|--:|--:|--:|")
+    played = []
     for bot, rival in PAIRINGS:
-        print(table_row(bot, rival, matches), flush=True)
+        board = play(bot, rival, matches)
+        played.append(Pairing(bot, rival, matches, float((results_of(board) + 1).sum() / 2)))
+        print(table_row(bot, rival, board), flush=True)
+    ratings = fit_ratings(played, anchors={"random": BASE})
+    print("\nRatings:", {bot: round(ratings[bot]) for bot in GAME.info.bots})
 
 
 if __name__ == "__main__":

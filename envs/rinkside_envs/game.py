@@ -18,6 +18,7 @@ from rinkside_proto.errors import UserError, unknown
 from rinkside_proto.table import Board, GameInfo, Records
 
 EXTERNAL = "external"  # the folder that serves any game which describes itself in its handshake
+_NOT_GAMES = (EXTERNAL, "replay", "viewer")
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
@@ -109,7 +110,7 @@ class Game:
 
 def game_names() -> list[str]:
     folders = pkgutil.iter_modules(rinkside_envs.__path__)
-    return [folder.name for folder in folders if folder.ispkg and folder.name != EXTERNAL]
+    return [folder.name for folder in folders if folder.ispkg and folder.name not in _NOT_GAMES]
 
 
 def load_game(name: str) -> Game:

@@ -5,6 +5,9 @@ from rinkside_envs.polypuck.info import INFO
 from rinkside_envs.polypuck.spaces import REWARDS, SPACES
 from rinkside_proto.table import Board
 
+# Elo, as benchmarks/balance.py fits it to the bots' cross table with `random` held at 1,000.
+RATINGS = {"idle": 834.0, "random": 1000.0, "chaser": 1089.0, "keeper": 1517.0, "goap": 2045.0}
+
 
 def _simulation(board: Board) -> Simulation:
     from rinkside_envs.polypuck.simulation import PolyPuckSimulation
@@ -18,4 +21,4 @@ def _task() -> Task:
     return PolyPuckTask()
 
 
-GAME = Game(INFO, SPACES, REWARDS, _simulation, _task)
+GAME = Game(INFO, SPACES, REWARDS, _simulation, _task, RATINGS, position=("own.x", "own.y"))

@@ -7,6 +7,8 @@ from rinkside_envs.polypuck.rules import DECISION_TICKS, HALF_LENGTH, ROWS, Abil
 from rinkside_envs.polypuck.sight import Point, Sight, look, strike, write_command
 from rinkside_envs.polypuck.state import Match, Record
 
+CHASE_RANGE = 2.0  # cells in front of the home line; further out the chaser only shadows the puck
+
 _ABILITIES = (Ability.NONE, Ability.DASH, Ability.FIREBALL)
 _DRAWS = 3  # random numbers in one decision
 
@@ -37,8 +39,10 @@ def _random(seed: float, seat: int, decision: int) -> tuple[Point, Ability]:
 
 @kernel
 def _chaser(sight: Sight) -> Point:
-    """Go to the puck, unless that would knock it backwards or it is out of reach."""
-    if sight.paddle.x < sight.puck.x < 0:
+    """Go to where the puck is now, unless that would knock it backwards."""
+    if sight.puck.x < sight.paddle.x:
+        return Point(sight.home_x, 0.0)
+    if sight.puck.x < sight.home_x + CHASE_RANGE:
         return sight.puck
     return Point(sight.home_x, sight.puck.y)
 
