@@ -1,0 +1,60 @@
+"""The part of a policy that plays, as plain arrays: no value head and no exploration."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+from rinkside_envs.game import Floats
+from rinkside_rl.policy import About, Policy
+
+FORMAT = 1  # of every export's description and layout
+MAX_DEVIATIONS = 10.0
+
+
+class Layer(NamedTuple):
+    weight: Floats  # [output, input]
+    bias: Floats
+
+
+class Scale(NamedTuple):
+    """An input becomes (input - mean) / deviation, clipped to ±limit."""
+
+    mean: Floats
+    deviation: Floats
+    limit: float
+
+
+@dataclass(frozen=True, eq=False)
+class Actor:
+    about: About
+    scale: Scale | None
+    trunk: tuple[Layer, ...]  # a ReLU follows each
+    head: Layer  # each branch's logits, then the amounts
+
+    @classmethod
+    def of(cls, policy: Policy) -> Self:
+        about, weights = policy.about, policy.weights
+        scale = None
+        if about.spaces.normalize:
+            scale = Scale(weights["inputs.mean"], weights["inputs.deviation"], MAX_DEVIATIONS)
+        trunk = tuple(
+            Layer(weights[f"trunk.{number}.weight"], weights[f"trunk.{number}.bias"])
+            for number in range(len(about.hidden))
+        )
+        head = Layer(weights["head.weight"][:-1], weights["head.bias"][:-1])  # the value is last
+        return cls(about, scale, trunk, head)
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """What a game needs to know to feed it and to obey it."""
+        about, spaces = self.about, self.about.spaces
+        return {
+            "rinkside_format": FORMAT,
+            "game": about.game,
+            "rules_version": about.rules_version,
+            "observations_version": spaces.version,
+            "steps": about.steps,
+            "observations": spaces.observations,
+            # A list, because not every JSON reader keeps the order of an object's keys.
+            "branches": [{"name": name, "choices": each} for name, each in spaces.actions.items()],
+            "amounts": spaces.amounts,
+        }

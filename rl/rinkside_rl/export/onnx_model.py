@@ -1,0 +1,82 @@
+"""An actor as an ONNX model: observations[batch, input] in, actions[batch, action] out."""
+
+import json
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+
+from rinkside_rl.export.actor import Actor, Layer
+
+# Old on purpose, so that the runtimes inside game engines load it.
+OPSET = 13
+IR_VERSION = 7
+INPUT = "observations"
+OUTPUT = "actions"
+
+
+def onnx_model(actor: Actor) -> ModelProto:
+    graph = _Graph()
+    actions = _actions(graph, actor, _features(graph, actor))
+    graph.nodes.append(helper.make_node("Concat", actions, [OUTPUT], axis=1))
+    spaces = actor.about.spaces
+    inputs, outputs = (
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", width])]
+        for name, width in ((INPUT, len(spaces.observations)), (OUTPUT, spaces.action_width))
+    )
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, actor.about.game, inputs, outputs, graph.constants),
+        producer_name="rinkside",
+        ir_version=IR_VERSION,
+        opset_imports=[helper.make_opsetid("", OPSET)],
+    )
+    helper.set_model_props(model, {"rinkside": json.dumps(actor.description)})
+    return model
+
+
+class _Graph:
+    """Collects nodes. Each method returns the name of the value that it makes."""
+
+    def __init__(self) -> None:
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def add(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        name = f"{operator.lower()}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [name], name, **attributes))
+        return name
+
+    def constant(self, value: ArrayLike) -> str:
+        name = f"constant_{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.asarray(value, np.float32), name))
+        return name
+
+    def linear(self, values: str, layer: Layer, outputs: slice = slice(None)) -> str:
+        return self.add("Gemm", values, *(self.constant(part[outputs]) for part in layer), transB=1)
+
+    def clip(self, values: str, limit: float) -> str:
+        return self.add("Clip", values, self.constant(-limit), self.constant(limit))
+
+
+def _features(graph: _Graph, actor: Actor) -> str:
+    values = INPUT
+    if scale := actor.scale:
+        values = graph.add("Sub", values, graph.constant(scale.mean))
+        values = graph.add("Div", values, graph.constant(scale.deviation))
+        values = graph.clip(values, scale.limit)
+    for layer in actor.trunk:
+        values = graph.add("Relu", graph.linear(values, layer))
+    return values
+
+
+def _actions(graph: _Graph, actor: Actor, features: str) -> list[str]:
+    actions, start = [], 0
+    for choices in actor.about.spaces.actions.values():
+        logits = graph.linear(features, actor.head, slice(start, start + len(choices)))
+        likeliest = graph.add("ArgMax", logits, axis=1, keepdims=1)
+        actions.append(graph.add("Cast", likeliest, to=TensorProto.FLOAT))
+        start += len(choices)
+    if actor.about.spaces.amounts:
+        actions.append(graph.clip(graph.linear(features, actor.head, slice(start, None)), 1))
+    return actions

@@ -1,0 +1,33 @@
+"""Untrained policies whose actions depend on their inputs, and what Python makes of them."""
+
+import numpy as np
+import torch
+
+from rinkside_rl.network import Network
+from rinkside_rl.players import playable
+from rinkside_rl.policy import About, Policy
+
+
+def random_policy(game, spaces, hidden=(30, 17), rules_version=1):
+    random = np.random.default_rng(0)
+    weights = {
+        name: random.normal(0, array.shape[-1] ** -0.5 if array.ndim > 1 else 0.1, array.shape)
+        for name, array in Network(spaces, hidden).weights().items()
+    }
+    if spaces.normalize:
+        weights["inputs.mean"] = random.normal(0, 3, len(spaces.observations))
+        weights["inputs.deviation"] = random.uniform(0.5, 4, len(spaces.observations))
+    weights = {name: array.astype(np.float32) for name, array in weights.items()}
+    return Policy(About(game, rules_version, spaces, hidden), weights)
+
+
+def wild_observations(spaces, count):
+    """Some lie so far out that a normalised policy clips them."""
+    size = (count, len(spaces.observations))
+    return (3 * np.random.default_rng(1).standard_t(2, size)).astype(np.float32)
+
+
+@torch.inference_mode()
+def python_actions(policy, observations):
+    network = Network.of(policy)
+    return playable(network(torch.from_numpy(observations)).likeliest(), network)
