@@ -9,7 +9,7 @@ from rinkside_envs.game import Game
 from rinkside_envs.venue import visit
 from rinkside_rl.evaluation import Outcome, evaluate, slots_for
 from rinkside_rl.games import NOBODY, exam_opponent, launch_command, locate
-from rinkside_rl.players import PolicyController, contestant, load_player
+from rinkside_rl.players import Player, PolicyController, contestant, load_player
 from rinkside_rl.policy import Grade, Policy
 from rinkside_rl.settings import SELF, Settings
 
@@ -22,7 +22,7 @@ class Exam:
     settings: Settings
     game: Game
     opponent_name: str
-    opponent: str | Policy | None
+    opponent: Player | None
 
     @classmethod
     def of(cls, settings: Settings, game: Game) -> "Exam | None":
@@ -42,7 +42,7 @@ class Exam:
                 game,
                 link,
                 PolicyController(policy, game),
-                self.opponent and contestant(self.opponent, game),
+                contestant(self.opponent, game) if self.opponent else None,
                 settings.exam.matches,
                 seed=EXAM_SEED,
                 rewards=settings.rewards,

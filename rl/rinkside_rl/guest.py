@@ -14,10 +14,15 @@ RESULTS = {1: "won", 0: "drew", -1: "lost"}
 
 
 def play_as_guest(
-    name: str, address: str, matches: int | None, wait: float, experiment: str | None
+    name: str,
+    address: str,
+    matches: int | None,
+    wait: float,
+    experiment: str | None,
+    difficulty: int,
 ) -> None:
     _, game = game_of([name], experiment, address)
-    player = contestant(load_player(name, game), game)
+    player = contestant(load_player(name, game), game, difficulty)
     try:
         link = Link(address, wait=wait)
     except LinkLostError as error:

@@ -1,4 +1,4 @@
-"""Every setting of an experiment, with its default and its limits. docs/settings.md explains each."""
+"""Every setting of an experiment, with its default and limits. docs/settings.md explains each."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -172,7 +172,7 @@ class Settings(Section):
         return self
 
     def at_stage(self, number: int) -> "Settings":
-        """The settings in force. After the curriculum's last stage they are the experiment's own."""
+        """The settings in force. After the last stage they are the experiment's own."""
         if number >= len(self.curriculum):
             return self
         stage = self.curriculum[number]

@@ -2,8 +2,6 @@
 
 import contextlib
 import json
-import logging
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rinkside_rl.distributed.start import ray_session
@@ -31,7 +29,7 @@ def train(prepared: Prepared, as_json: bool) -> int:
     display.say(f"Training {game.info.name} in {folder.path}")
     run = None
     try:
-        with ray_session(log_to(folder.path / LOG)):
+        with ray_session(folder.path / LOG):
             from rinkside_rl.distributed.placement import place
             from rinkside_rl.run import Run
 
@@ -47,14 +45,6 @@ def train(prepared: Prepared, as_json: bool) -> int:
         raise
     _summarize(run, outcome, as_json, finished=not interruption())
     return interruption.status
-
-
-def log_to(path: Path) -> logging.Handler:
-    """Send Rinkside's log to this file, and return the handler for Ray's to share."""
-    handler = logging.FileHandler(path, encoding="utf-8")
-    handler.setFormatter(logging.Formatter("%(asctime)s %(name)s: %(message)s"))
-    logging.getLogger().addHandler(handler)
-    return handler
 
 
 def _train_and_examine(run: "Run", display: Display, interruption: Interruption) -> Outcome | None:
@@ -85,8 +75,8 @@ def _summarize(run: "Run", outcome: Outcome | None, as_json: bool, finished: boo
         print(json.dumps(summary))
         return
     lines = [
-        f"{'Finished' if finished else 'Stopped and saved'} at {steps:,} steps, after {seconds:.0f} s "
-        f"at {run.steps_per_second:,.0f} steps a second."
+        f"{'Finished' if finished else 'Stopped and saved'} at {steps:,} steps, "
+        f"after {seconds:.0f} s at {run.steps_per_second:,.0f} steps a second."
     ]
     if outcome and run.exam:
         opponent = run.exam.opponent_name

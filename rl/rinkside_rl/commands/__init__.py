@@ -13,3 +13,6 @@ Experiment = Annotated[
     str | None,
     typer.Option(help="The experiment that names the game. By default, the player's own."),
 ]
+Difficulty = Annotated[
+    int, typer.Option(min=1, max=5, help="1 reacts late and chooses loosely; 5 is full strength.")
+]

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from rinkside_rl.commands import Experiment, Player
+from rinkside_rl.commands import Difficulty, Experiment, Player
 
 
 def command(
@@ -10,9 +10,10 @@ def command(
     connect: Annotated[str, typer.Option(metavar="HOST:PORT", help="The game to join.")],
     matches: Annotated[int | None, typer.Option(min=1, help="Leave after this many.")] = None,
     wait: Annotated[float, typer.Option(min=0, help="Seconds to wait for the game.")] = 10,
+    difficulty: Difficulty = 5,
     experiment: Experiment = None,
 ) -> None:
     """Play a seat on a running game, and print each result."""
     from rinkside_rl.guest import play_as_guest
 
-    play_as_guest(player, connect, matches, wait, experiment)
+    play_as_guest(player, connect, matches, wait, experiment, difficulty)

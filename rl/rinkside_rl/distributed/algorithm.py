@@ -28,10 +28,18 @@ class LearnerLostError(Exception):
     """The learner's process or node is gone."""
 
 
+class Config(AlgorithmConfig):
+    def get_default_rl_module_spec(self) -> RLModuleSpec:
+        return RLModuleSpec(Module)
+
+    def get_default_learner_class(self) -> type[Learner]:
+        return Learner
+
+
 def rllib_config(spaces: Spaces, hidden: tuple[int, ...], placement: Placement) -> AlgorithmConfig:
     """All that RLlib needs to know. The rest of the settings travels with each request."""
     return (
-        AlgorithmConfig(StreamingPPO)
+        Config(StreamingPPO)
         .environment(
             observation_space=gymnasium.spaces.Box(-np.inf, np.inf, (len(spaces.observations),)),
             action_space=gymnasium.spaces.Box(-np.inf, np.inf, (spaces.action_width,)),
@@ -50,13 +58,10 @@ def rllib_config(spaces: Spaces, hidden: tuple[int, ...], placement: Placement) 
             delay_between_env_runner_restarts_s=0,
         )
         .learners(
-            learner_class=Learner,
             num_learners=int(placement.learner_is_remote),
             num_gpus_per_learner=placement.learner_gpus,
         )
-        .rl_module(
-            rl_module_spec=RLModuleSpec(Module, model_config={"spaces": spaces, "hidden": hidden})
-        )
+        .rl_module(model_config={"spaces": spaces, "hidden": hidden})
     )
 
 

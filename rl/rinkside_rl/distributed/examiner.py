@@ -6,6 +6,7 @@ import os
 import ray
 import torch
 
+from rinkside_rl.distributed.start import restore_home
 from rinkside_rl.evaluation import Outcome
 from rinkside_rl.exam import Exam
 from rinkside_rl.policy import Policy
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 
 class _Room:
     def __init__(self) -> None:
+        restore_home()
         os.nice(NICENESS)
         torch.set_num_threads(1)
 

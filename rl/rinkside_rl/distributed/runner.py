@@ -9,6 +9,7 @@ from ray.rllib.env.env_runner import EnvRunner
 
 from rinkside_proto.errors import GameError, UserError
 from rinkside_rl.batch import Assignment, Fragment
+from rinkside_rl.distributed.start import restore_home
 from rinkside_rl.sampler import Sampler
 
 
@@ -17,6 +18,7 @@ class Runner(EnvRunner):
 
     def __init__(self, *, config: Any, **kwargs: Any) -> None:
         super().__init__(config=config, **kwargs)
+        restore_home()
         self._sampler = Sampler(self.worker_index - 1)
 
     def sample(self, *, assignment: Assignment, request: int) -> Fragment:

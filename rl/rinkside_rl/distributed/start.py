@@ -6,14 +6,18 @@ nothing may import Ray before `ray_session`.
 """
 
 import contextlib
-import logging
 import os
+import site
 from collections.abc import Iterator
 from pathlib import Path
 
+from rinkside_rl.noise import noise_to
+
 BOOTSTRAP = "ray_bootstrap_config.yaml"  # in a head's home folder; it also stops the look-ups
 EMPTY_BOOTSTRAP = "{}"
+REAL_HOME = "RINKSIDE_REAL_HOME"
 
+LOCAL = {"address": "local", "include_dashboard": False}
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_AUTO_CONNECT": "0",  # or a stray call would start a Ray with none of this
@@ -30,7 +34,7 @@ def on_cluster() -> bool:
 
 
 @contextlib.contextmanager
-def ray_session(log: logging.Handler | None = None) -> Iterator[None]:
+def ray_session(log: Path) -> Iterator[None]:
     """Ray, for as long as the block lasts. What it has to say goes to `log`, not the terminal."""
     joining = on_cluster()
     os.environ.update(QUIET)
@@ -38,41 +42,39 @@ def ray_session(log: logging.Handler | None = None) -> Iterator[None]:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # binds loopback, on any system
     import ray
 
-    def silence() -> None:
-        for name in ("ray", "ray.rllib", "ray.tune", "ray.train", "ray.data", "py.warnings"):
-            logging.getLogger(name).handlers = [log or logging.NullHandler()]
-            logging.getLogger(name).propagate = False
-
-    logging.captureWarnings(True)
-    silence()
-    try:
-        if joining:
-            ray.init(address="auto", log_to_driver=False, configure_logging=False)
-        else:
-            _start_local()
-        # Importing RLlib takes seconds. A worker does it meanwhile, and later hosts a runner.
-        ray.remote(num_cpus=0)(_import_runner).remote()
-        _import_runner()
-        silence()
-        yield
-    finally:
-        ray.shutdown()
+    with noise_to(log) as silence:
+        try:
+            with contextlib.nullcontext() if joining else _private_home():
+                where = {"address": "auto"} if joining else LOCAL
+                ray.init(**where, log_to_driver=False, configure_logging=False)
+                # Importing RLlib takes seconds. A worker does it meanwhile, and later is a runner.
+                ray.remote(num_cpus=0)(_import_runner).remote()
+                _import_runner()
+            silence()
+            yield
+        finally:
+            ray.shutdown()
 
 
-def _start_local() -> None:
-    import ray
+def restore_home() -> None:
+    """Call in a worker before it launches a game, which may keep files in the user's home."""
+    if REAL_HOME in os.environ:
+        os.environ["HOME"] = os.environ[REAL_HOME]
 
-    home = Path.home()
-    private = home / ".cache" / "rinkside" / "ray-home"
+
+@contextlib.contextmanager
+def _private_home() -> Iterator[None]:
+    """A home folder for Ray's bootstrap file, token and litter. Its workers inherit it."""
+    private = Path.home() / ".cache" / "rinkside" / "ray-home"
     private.mkdir(parents=True, exist_ok=True, mode=0o700)
     (private / BOOTSTRAP).write_text(EMPTY_BOOTSTRAP)
+    os.environ[REAL_HOME] = str(Path.home())
+    os.environ["PYTHONUSERBASE"] = site.getuserbase()  # where `pip install --user` put Ray
     os.environ["HOME"] = str(private)
     try:
-        ray.init(
-            address="local", include_dashboard=False, log_to_driver=False, configure_logging=False
-        )
+        yield
     finally:
-        os.environ["HOME"] = str(home)
+        restore_home()
 
 
 def _import_runner() -> None:

@@ -1,0 +1,47 @@
+"""Weakens a player without retraining: it reacts late, and chooses with less care."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rinkside_envs.env import Controller
+from rinkside_envs.game import Players
+from rinkside_proto.table import Board, Records
+
+
+class Handicap(NamedTuple):
+    delay: float  # seconds between seeing and acting
+    temperature: float  # 0 takes the likeliest action, and 1 samples as in training
+
+
+LEVELS = {
+    1: Handicap(0.3, 3.0),
+    2: Handicap(0.2, 2.0),
+    3: Handicap(0.1, 1.5),
+    4: Handicap(0.1, 0.5),
+    5: Handicap(0.0, 0.0),
+}
+FULL_STRENGTH = max(LEVELS)
+
+
+class Delayed:
+    """Gives each of a controller's commands some decisions after it chose it."""
+
+    def __init__(self, controller: Controller, decisions: int) -> None:
+        self._controller = controller
+        self._decisions = decisions
+        self._queue: Records | None = None  # [age, slot, seat]
+
+    def __call__(self, board: Board, players: Players, commands: Records) -> None:
+        if self._queue is None:
+            self._queue = np.zeros((self._decisions, *commands.shape), commands.dtype)
+            self._matches = np.full(commands.shape, -1.0)
+        self._controller(board, players, commands)
+        slots, seats = players
+        chosen, numbers = commands[slots, seats], board["match"]["number"][slots]
+        queued = np.where(
+            numbers == self._matches[slots, seats], self._queue[:, slots, seats], chosen
+        )
+        self._matches[slots, seats] = numbers
+        commands[slots, seats] = queued[-1]
+        self._queue[:, slots, seats] = np.concatenate([chosen[None], queued[:-1]])
