@@ -18,9 +18,16 @@ from rinkside_proto.wire import printable
 
 START_SECONDS = 120.0  # a first start compiles the rules
 LAST_WORDS_SECONDS = 1.0
+SCRIPT_ERROR_SECONDS = 3.0  # after such an error Godot stays alive, and may never listen
 KEPT_LINES = 20
 MAX_LINE_LENGTH = 4_096
 _LISTENING = re.compile(r"listening on (\S+:\d+)")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_ERROR = re.compile(
+    r"\s*((USER |SCRIPT )*ERROR:|Unhandled exception|Traceback \(most|[\w.]*(Error|Exception): )"
+)
+# Its input closes when we end, even by SIGKILL. A game that is frozen or deaf would miss that.
+_GUARD = ["/bin/sh", "-c", 'read -r _; kill -s KILL -- "-$0"']
 
 
 def host_command(game: str) -> list[str]:
@@ -33,7 +40,9 @@ class HostProcess:
 
     def __init__(self, command: Sequence[str], matches: int, *, realtime: bool = False) -> None:
         self.token = secrets.token_hex()
+        self.errors: list[str] = []  # the first lines of output that look like one
         self._address: str | None = None
+        self._why_not = "the game exited before it listened"
         self._lines: deque[str] = deque(maxlen=KEPT_LINES)
         self._settled = threading.Event()  # it listens, or it never will
         variables = {
@@ -55,6 +64,13 @@ class HostProcess:
             )
         except OSError as error:
             raise UserError(f"cannot start {command[0]!r}: {error.strerror}") from error
+        self._guard = subprocess.Popen(
+            [*_GUARD, str(self.pid)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            process_group=0,
+        )
         self._reader = threading.Thread(target=self._read, args=[self._process.stdout], daemon=True)
         self._reader.start()
 
@@ -71,7 +87,7 @@ class HostProcess:
         if not self._settled.wait(wait):
             raise LinkLostError(f"the game did not print 'listening on HOST:PORT' in {wait:g} s")
         if self._address is None:
-            raise LinkLostError("the game exited before it listened")
+            raise LinkLostError(self._why_not)
         return self._address
 
     def hear_out(self) -> None:
@@ -82,6 +98,8 @@ class HostProcess:
         if self._process.returncode is None:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.pid, signal.SIGKILL)
+            self._guard.kill()  # before the game's process id is free for reuse
+            self._guard.communicate()
             self._process.wait()
             self._reader.join(LAST_WORDS_SECONDS)
         if self._process.stdin:
@@ -94,10 +112,25 @@ class HostProcess:
         self.close()
 
     def _read(self, output: IO[str]) -> None:
+        after_error = False
         with output:
             while line := output.readline(MAX_LINE_LENGTH):
-                self._lines.append(printable(line.rstrip()))
-                if self._address is None and (found := _LISTENING.match(line)):
+                text = printable(_COLOUR.sub("", line).rstrip().expandtabs(4))
+                self._lines.append(text)
+                if after_error and text.startswith(" "):  # says where it happened
+                    self.errors[-1] += f"\n{text}"
+                    after_error = False
+                elif after_error := bool(_ERROR.match(text)) and len(self.errors) < KEPT_LINES:
+                    self._note_error(text)
+                elif self._address is None and (found := _LISTENING.match(text)):
                     self._address = found[1]
                     self._settled.set()
         self._settled.set()
+
+    def _note_error(self, text: str) -> None:
+        self.errors.append(text)
+        if "SCRIPT ERROR:" in text:
+            self._why_not = "the game printed an error and did not listen"
+            timer = threading.Timer(SCRIPT_ERROR_SECONDS, self._settled.set)
+            timer.daemon = True
+            timer.start()

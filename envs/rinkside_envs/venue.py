@@ -28,6 +28,7 @@ class Where:
     token: str = field(default="", repr=False)
     seats: int = MAX_SEATS
     datagram_bytes: int | None = None
+    interval: float | None = None  # seconds between answers in real time
 
 
 class Venue:
@@ -86,6 +87,7 @@ class Venue:
                     seats=self.where.seats,
                     token=token,
                     datagram_bytes=self.where.datagram_bytes,
+                    interval=self.where.interval,
                     traffic=self.traffic,
                     wait=KNOCK_SECONDS if self.where.address else SILENCE_SECONDS,
                 )

@@ -73,6 +73,15 @@ class Link:
         """The commands of this client's seat, one for each match."""
         return self.commands[:, self.seat]
 
+    @property
+    def frame(self) -> int:
+        """The number of the frame that the board shows. Real time has one frame a tick."""
+        return self._end.frame
+
+    def listen(self, seconds: float) -> None:
+        """Update the board for this long, without answering."""
+        self._pump(until=time.monotonic() + seconds, done=lambda: False)
+
     def step(self) -> None:
         """Send the commands, then update the board.
 

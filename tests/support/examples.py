@@ -29,7 +29,7 @@ def wrong_replies(address, token):
     for ask, examples in ((_as_stranger, EXAMPLES["strangers"]), (_as_player, players)):
         # The host remembers a closed connection by its port, so no port is used twice.
         sockets = [socket.socket(type=socket.SOCK_DGRAM) for _ in examples]
-        for example, peer in zip(examples, sockets, strict=True):
+        for peer in sockets:
             peer.settimeout(WAIT_SECONDS)
             peer.connect(host)
         for example, peer in zip(examples, sockets, strict=True):

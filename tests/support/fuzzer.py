@@ -86,8 +86,8 @@ class _Fuzzer:
             network.board["ball"]["x"] = self._random.uniform(-9, 9)
             as_floats(network.board["map"])[0, self._random.randrange(9)] = client.frame % 10
             network.host.publish(np.arange(self._random.choice([0, 0, 0, 2])))
-            if client.session:
-                client.session.orders["commands"]["push"] = client.frame % 10
+            if client.session:  # a mutant may have renamed the fields
+                as_floats(client.session.orders["commands"])[:] = client.frame % 10
                 client.answer()
             network.run_for(0.02)
 
