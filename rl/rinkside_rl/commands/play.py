@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rinkside_rl.commands import Difficulty, Experiment
+
+
+def command(
+    opponent: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[PLAYER]",
+            help="A run folder, a policy file or a built-in bot. By default the strongest bot, "
+            "or whoever a running game has on its other seat.",
+        ),
+    ] = None,
+    connect: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Join a running real-time game.")
+    ] = None,
+    difficulty: Difficulty = 5,
+    record: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save each match there as a replay.")
+    ] = None,
+    matches: Annotated[int | None, typer.Option(min=1, help="Leave after this many.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Chooses the maps.")] = None,
+    experiment: Experiment = None,
+) -> None:
+    """Play against a bot yourself, with mouse and keyboard."""
+    from rinkside_rl.play import play_in_window
+
+    play_in_window(
+        opponent,
+        experiment,
+        address=connect or "",
+        difficulty=difficulty,
+        record=record,
+        matches=matches,
+        seed=seed,
+    )
