@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from rinkside_envs.game import Floats, Game
 from rinkside_envs.venue import Where
 from rinkside_rl.policy import Policy
 from rinkside_rl.settings import Settings
+
+if TYPE_CHECKING:
+    from rinkside_rl.habits import Habits
 
 
 class Batch(NamedTuple):
@@ -63,6 +66,7 @@ class Fragment:
     run: int
     version: int
     batch: Batch | None = None
+    habits: "Habits | None" = None
     sums: Sums = field(default_factory=Sums)
     results: Counter[Result] = field(default_factory=Counter)
     realtime: bool = False

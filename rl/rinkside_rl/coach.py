@@ -17,6 +17,7 @@ from rinkside_proto.errors import UserError
 from rinkside_rl.batch import Assignment, Batch, Fragment, Result, Sums
 from rinkside_rl.checkpoint import Checkpoint, Progress
 from rinkside_rl.games import locate
+from rinkside_rl.habits import Habits
 from rinkside_rl.league import League
 from rinkside_rl.network import Network
 from rinkside_rl.policy import About, Policy
@@ -24,6 +25,7 @@ from rinkside_rl.settings import Settings, as_mix
 from rinkside_rl.tensorfile import Tensors
 
 MAX_LAG = 2  # updates
+HABIT_MEMORY = 0.98  # the share of the counts that is kept at each fragment
 MAX_DIVERGED = 5  # updates in a row
 # An update waits for this share of the requests that are out. With less, a quick learner would
 # finish several updates during each fragment, and most fragments would arrive too old.
@@ -58,6 +60,7 @@ class Coach:
         self.league = League(settings, game, start)
         self.sums = Sums()  # since the last report, as are the results
         self.results: Counter[Result] = Counter()
+        self.habits: Habits | None = None  # recent ones
         self.troubles: dict[int, str] = {}  # by worker
         self.realtime: set[int] = set()  # the workers whose games do not wait
         self.started_at: float | None = None  # when the first worker answered
@@ -117,6 +120,8 @@ class Coach:
         self.sums.add(fragment.sums)
         self.results += fragment.results
         self.league.record(fragment.results)
+        if fragment.habits:
+            self.habits = fragment.habits.after(self.habits, HABIT_MEMORY)
         if fragment.batch is None:
             return
         self._delivered[worker] = self.updates

@@ -2,11 +2,13 @@
 
 import dataclasses
 import json
+import logging
 import math
 from dataclasses import dataclass
 
 from rinkside_envs.game import Game
 from rinkside_envs.venue import visit
+from rinkside_proto.errors import UserError
 from rinkside_rl.evaluation import Outcome, evaluate, slots_for
 from rinkside_rl.games import NOBODY, exam_opponent, launch_command, locate
 from rinkside_rl.players import Player, PolicyController, contestant, load_player
@@ -15,6 +17,8 @@ from rinkside_rl.settings import SELF, Settings
 
 EXAM_SEED = 2**31  # not `eval`'s default, so that `eval` is a second opinion on the best policy
 TIE_BREAK = 1e-7  # too small for any return to outweigh one match
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,16 @@ class Exam:
                 options=settings.options,
                 seconds=settings.exam.seconds,
             )
+
+    def film(self, policy: Policy) -> bytes | None:
+        """A few seconds of a match, as a GIF. None without the `viewer` extra or a renderer."""
+        try:
+            from rinkside_rl.clips import clip
+
+            return clip(self.game, policy, self.opponent, options=self.settings.options).content
+        except UserError as error:
+            log.info("no clip was filmed: %s", error)
+            return None
 
     def grade(self, outcome: Outcome) -> Grade:
         settings = self.settings

@@ -3,9 +3,10 @@
 import dataclasses
 import os
 import runpy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 
+from rinkside_envs.choices import check_names, check_options
 from rinkside_envs.external import (
     GYM_PREFIX,
     ExternalTask,
@@ -91,11 +92,11 @@ def resolve(settings: Settings, game: Game) -> Settings:
     stages = []
     for number, stage in enumerate(settings.curriculum):
         key = f"curriculum.{number}."
-        _check_names(f"{key}rewards", "reward term", stage.rewards, game.rewards)
+        check_names(f"{key}rewards", "reward term", stage.rewards, game.rewards)
         check_options(f"{key}options", stage.options, game.info)
         opponent = stage.opponent and _opponent(f"{key}opponent", stage.opponent, game)
         stages.append(stage.model_copy(update={"opponent": opponent}))
-    _check_names("rewards", "reward term", settings.rewards, game.rewards)
+    check_names("rewards", "reward term", settings.rewards, game.rewards)
     check_options("options", settings.options, game.info)
     if settings.exam.opponent == SELF:
         raise UserError("exam.opponent must stay fixed, so it cannot be 'self'")
@@ -122,26 +123,6 @@ def strongest(info: GameInfo) -> str:
     if info.seats == 1:
         return NOBODY
     return info.bots[-1] if info.bots else SELF
-
-
-def check_options(key: str, options: Mapping[str, float], info: GameInfo) -> None:
-    fields = {field.name: field for field in info.options}
-    _check_names(key, "option", options, fields)
-    for name, value in options.items():
-        field = fields[name]
-        if not field.low <= value <= field.high or (field.whole and value % 1):
-            raise UserError(
-                f"{key}.{name} is {value:g}, but should be a {'whole ' * field.whole}number "
-                f"from {field.low:g} to {field.high:g}"
-            )
-
-
-def _check_names(
-    key: str, kind: str, given: Mapping[str, object], known: Mapping[str, object]
-) -> None:
-    for name in given:
-        if name not in known:
-            raise UserError(f"{key}: {unknown(kind, name, known)}")
 
 
 def _check_size(settings: Settings, game: Game) -> None:

@@ -2,16 +2,16 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 
 from rinkside_envs.game import Spaces
-from rinkside_rl.policy import Policy
+from rinkside_rl.policy import MAX_DEVIATIONS, Policy
 from rinkside_rl.tensorfile import Tensors
 
-MAX_DEVIATIONS = 10.0  # a normalised input is clipped to this
 MIN_DEVIATION = 1e-4
 RETURN_MEMORY = 50  # updates over which the scale of returns is averaged
 LOG_SQRT_TAU = 0.5 * math.log(math.tau)
@@ -38,21 +38,6 @@ class Prediction:
         *self.logits, self.means, values = outputs.split([*sizes, len(log_std), 1])
         self.values = values[0]  # in units of the spread of returns
         self._log_std = log_std[:, None]
-
-    def likeliest(self) -> Tensor:
-        choices = [logits.max(0, keepdim=True).indices.float() for logits in self.logits]
-        return torch.cat([*choices, self.means])
-
-    def sample(self, generator: torch.Generator, temperature: float = 1.0) -> Tensor:
-        choices = []
-        for logits in self.logits:
-            below = (logits / temperature).softmax(0)[:-1].cumsum(0)
-            draw = torch.rand(len(self.values), generator=generator)
-            choices.append((below < draw).sum(0, keepdim=True, dtype=torch.float32))
-        if len(self.means):
-            noise = torch.randn(self.means.shape, generator=generator)
-            choices.append(self.means + temperature * self._log_std.exp() * noise)
-        return torch.cat(choices)
 
     def judge(self, actions: Tensor) -> tuple[Tensor, Tensor]:
         """Each action's log-probability, and each distribution's entropy."""
@@ -101,11 +86,11 @@ class Network(nn.Module):
     def __init__(self, spaces: Spaces, hidden: Sequence[int]) -> None:
         super().__init__()
         self.bf16 = False  # for the trunk only
-        self._sizes = [len(choices) for choices in spaces.actions.values()]
+        self.sizes = [len(choices) for choices in spaces.actions.values()]
         widths = (len(spaces.observations), *hidden)
         self.inputs = Moments(widths[0]) if spaces.normalize else None
         self.trunk = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
-        self.head = nn.Linear(widths[-1], sum(self._sizes) + len(spaces.amounts) + 1)
+        self.head = nn.Linear(widths[-1], sum(self.sizes) + len(spaces.amounts) + 1)
         self.log_std = nn.Parameter(torch.full((len(spaces.amounts),), math.log(0.5)))
         self.returns = Moments(1, RETURN_MEMORY)
 
@@ -121,7 +106,7 @@ class Network(nn.Module):
         for layer in self.modules():
             if isinstance(layer, nn.Linear):
                 gain = 0.01 if layer is self.head else math.sqrt(2)
-                nn.init.orthogonal_(layer.weight, gain, generator)  # type: ignore[arg-type]
+                nn.init.orthogonal_(layer.weight, gain, generator)
                 nn.init.zeros_(layer.bias)
 
     def weights(self) -> Tensors:
@@ -140,11 +125,14 @@ class Network(nn.Module):
         return observations.bfloat16() if self.bf16 else observations
 
     def predict(self, inputs: Tensor) -> Prediction:
-        for layer in self.trunk:
-            weight, bias = layer.weight.to(inputs.dtype), layer.bias.to(inputs.dtype)  # type: ignore[operator]
+        return Prediction(self.outputs(inputs), self.sizes, self.log_std)
+
+    def outputs(self, inputs: Tensor) -> Tensor:
+        """[output, batch]: each branch's logits, the amounts' means and the value."""
+        for layer in cast(Iterable[nn.Linear], self.trunk):
+            weight, bias = layer.weight.to(inputs.dtype), layer.bias.to(inputs.dtype)
             inputs = nn.functional.linear(inputs, weight, bias).relu_()
-        outputs = torch.addmm(self.head.bias[:, None], self.head.weight, inputs.float().T)
-        return Prediction(outputs, self._sizes, self.log_std)
+        return torch.addmm(self.head.bias[:, None], self.head.weight, inputs.float().T)
 
     def as_returns(self, values: Tensor) -> Tensor:
         return values * self.returns.deviation + self.returns.mean

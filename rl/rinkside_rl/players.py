@@ -1,22 +1,21 @@
 """Turns what a user names as a player into something that plays."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
 import numpy as np
-import torch
 
 from rinkside_envs.env import Contestant, Controller
 from rinkside_envs.game import EXTERNAL, Game, PhasedTask, Players, game_names
 from rinkside_proto.errors import UserError, unknown
 from rinkside_proto.table import Board, Records
+from rinkside_rl.actor import Actor
 from rinkside_rl.difficulty import FULL_STRENGTH, LEVELS, Delayed
 from rinkside_rl.experiment import change_settings, load_settings
 from rinkside_rl.folder import SETTINGS, policy_path, saved_settings
 from rinkside_rl.games import find_game, launch_command
-from rinkside_rl.network import Network
 from rinkside_rl.policy import Policy, check_fit, read_policy
 from rinkside_rl.settings import AUTO, Settings
 
@@ -28,22 +27,20 @@ class PolicyController:
     """Plays the most likely action, or samples one if the temperature is above 0."""
 
     def __init__(self, policy: Policy, game: Game, temperature: float = 0.0, seed: int = 0) -> None:
-        self.network = Network.of(policy)
+        self.actor = Actor(policy)
         self._task = game.task()
         self._inputs = len(game.spaces.observations)
         self._temperature = temperature
-        self._generator = torch.Generator().manual_seed(seed)
+        self._random = np.random.default_rng(seed)
 
-    @torch.inference_mode()
     def __call__(self, board: Board, players: Players, commands: Records) -> None:
-        observations = np.empty((len(players.slots), self._inputs), np.float32)
+        actor, count = self.actor, len(players.slots)
+        observations = np.empty((count, self._inputs), np.float32)
         self._task.observe(board, players, observations)
-        prediction = self.network(torch.from_numpy(observations))
+        outputs = actor.outputs(observations)
         if self._temperature:
-            actions = prediction.sample(self._generator, self._temperature)
-        else:
-            actions = prediction.likeliest()
-        self._task.command(board, players, playable(actions, self.network), commands)
+            outputs += self._temperature * actor.noise(self._random, count)
+        self._task.command(board, players, actor.playable(actor.choose(outputs)), commands)
 
 
 class SplitBrain:
@@ -60,16 +57,8 @@ class SplitBrain:
                 brain(board, Players(players.slots[theirs], players.seats[theirs]), commands)
 
 
-def playable(actions: torch.Tensor, network: Network) -> np.ndarray:
-    """[action, player] as the network has them, to [player, action] as a task takes them."""
-    rows = actions.numpy().T.copy()
-    if amounts := len(network.log_std):
-        rows[:, -amounts:] = rows[:, -amounts:].clip(-1, 1)
-    return rows
-
-
 def game_of(
-    players: Iterable[str], experiment: str | None, address: str = ""
+    players: Sequence[str], experiment: str | None, address: str = ""
 ) -> tuple[Settings, Game]:
     """The experiment and game in which these players meet: as given, or the first saved one's.
 
@@ -83,7 +72,9 @@ def game_of(
         about = read_policy(policy_path(saved)).about
         folder = saved if saved.is_dir() else saved.parent
         settings = saved_settings(folder) if (folder / SETTINGS).is_file() else Settings()
-        if settings.game == Settings().game != about.game:
+        if about.game in game_names() and any(map(brain_names, players)):
+            settings = load_settings(None, [f"game={about.game}"])  # not one brain's drill
+        elif settings.game == Settings().game != about.game:
             settings = Settings(game=about.game if about.game in game_names() else EXTERNAL)
     if address:
         settings = change_settings(

@@ -11,6 +11,8 @@ from rinkside_proto.errors import UserError
 from rinkside_rl import tensorfile
 from rinkside_rl.tensorfile import Tensors
 
+MAX_DEVIATIONS = 10.0  # a normalised input is clipped to this
+
 
 @dataclass(frozen=True)
 class Grade:

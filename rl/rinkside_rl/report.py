@@ -10,6 +10,8 @@ from rinkside_rl.evaluation import Outcome
 from rinkside_rl.league import PAST
 from rinkside_rl.settings import SELF
 
+MAX_CHARTED_CHOICES = 5  # of one branch; the diagnosis lists the others
+
 Scalars = dict[str, float]
 
 
@@ -31,10 +33,6 @@ def outcome_of(results: Counter[Result], total_return: float) -> Outcome | None:
     return Outcome(wins, draws, losses, total_return / results.total())
 
 
-def total_return(sums: Sums, rewards: Mapping[str, float]) -> float:
-    return sum(weight * sums[f"term/{term}"] for term, weight in rewards.items())
-
-
 def outcome_scalars(section: str, outcome: Outcome) -> Scalars:
     return {
         f"{section}/win_rate": outcome.win_rate,
@@ -45,7 +43,7 @@ def outcome_scalars(section: str, outcome: Outcome) -> Scalars:
 
 
 def match_scalars(sums: Sums, results: Counter[Result], rewards: Mapping[str, float]) -> Scalars:
-    if not (outcome := outcome_of(results, total_return(sums, rewards))):
+    if not (outcome := outcome_of(results, sums["return"])):
         return {}
     scalars = outcome_scalars("results", outcome)
     scalars["results/match_steps"] = sums["match_steps"] / outcome.matches
@@ -66,6 +64,15 @@ def opponent_scalars(results: Counter[Result]) -> Scalars:
         played[name] += count
         won[name] += count * (result.outcome > 0)
     return {f"win_rate_against/{name}": won[name] / played[name] for name in played}
+
+
+def action_scalars(shares: Mapping[str, Mapping[str, float]]) -> Scalars:
+    return {
+        f"actions/{branch}.{choice}": share
+        for branch, use in shares.items()
+        for choice, share in use.items()
+        if len(use) <= MAX_CHARTED_CHOICES
+    }
 
 
 def system_scalars(sums: Sums, seconds: float) -> Scalars:

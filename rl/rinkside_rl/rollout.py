@@ -3,6 +3,7 @@
 import numpy as np
 
 from rinkside_envs.game import Spaces
+from rinkside_rl.actor import Actor
 from rinkside_rl.advantages import estimate_advantages
 from rinkside_rl.batch import Batch
 from rinkside_rl.settings import PPO
@@ -11,31 +12,37 @@ from rinkside_rl.settings import PPO
 class Rollout:
     """Row t is the state before step t, the action taken there and the reward that followed."""
 
-    def __init__(self, horizon: int, matches: int, spaces: Spaces) -> None:
+    def __init__(self, horizon: int, matches: int, spaces: Spaces, actor: Actor) -> None:
         shape = (horizon + 1, matches)
         self.observations = np.zeros((*shape, len(spaces.observations)), np.float32)
+        self.outputs = np.zeros((actor.network.head.out_features, *shape), np.float32)
         self.actions = np.zeros((*shape, spaces.action_width), np.float32)
-        self.log_p = np.zeros(shape, np.float32)
-        self.values = np.zeros(shape, np.float32)
         self.rewards = np.zeros(shape, np.float32)
         self.ends = np.zeros(shape, np.int8)
         self.acting = np.zeros(shape, bool)
+        self._actor = actor
 
     def batch(self, steps: int, settings: PPO) -> Batch | None:
-        """The first `steps` rows, as views that the next fragment overwrites."""
+        """The first `steps` rows, in part as views that the next fragment overwrites."""
         acting = self.acting[:steps]
         if not acting.any():
             return None
+        actions = self.actions.reshape(self.acting.size, -1)
+        log_p, values = self._actor.appraise(self.outputs.reshape(-1, len(actions)), actions)
         advantages = estimate_advantages(
             self.rewards[:steps],
-            self.values[: steps + 1],
+            values.reshape(self.acting.shape)[: steps + 1],
             self.ends[: steps + 1],
             acting,
             settings.discount,
             settings.gae_lambda,
-        )
-        returns = advantages + self.values[:steps]
-        columns = (self.observations, self.actions, self.log_p, advantages, returns, acting)
+        ).ravel()
+        rows = acting.size
         return Batch(
-            *(column[:steps].reshape(acting.size, *column.shape[2:]) for column in columns)
+            self.observations[:steps].reshape(rows, -1),
+            actions[:rows],
+            log_p[:rows],
+            advantages,
+            advantages + values[:rows],
+            acting.ravel(),
         )

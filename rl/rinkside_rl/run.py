@@ -2,14 +2,11 @@
 
 import logging
 import time
-from collections import Counter
 from collections.abc import Callable
-
-from torch.utils.tensorboard import SummaryWriter
 
 from rinkside_envs.game import Game
 from rinkside_rl import report
-from rinkside_rl.batch import Result, Sums
+from rinkside_rl.charts import Charts
 from rinkside_rl.checkpoint import Checkpoint
 from rinkside_rl.coach import Coach, first_checkpoint
 from rinkside_rl.distributed.algorithm import LearnerLostError, StreamingPPO
@@ -20,10 +17,11 @@ from rinkside_rl.exam import Exam, graded, score
 from rinkside_rl.folder import RunFolder
 from rinkside_rl.policy import Grade, Policy
 from rinkside_rl.report import Report
+from rinkside_rl.reporter import Reporter
 from rinkside_rl.settings import Settings
 
 REPORT_SECONDS = 2.0
-EXAM_SECONDS = 30.0
+EXAM_SECONDS = 60.0
 
 log = logging.getLogger(__name__)
 
@@ -55,15 +53,11 @@ class Run:
             algorithm = None
         self.algorithm = algorithm or StreamingPPO.launch(*self._shape)
         self.learner = self.algorithm.follow(self.coach)
-        # Whatever was charted after this checkpoint has been lost, so TensorBoard drops it.
-        self.charts = SummaryWriter(str(folder.path), purge_step=self.coach.steps + 1)
-        self.seconds = 0.0  # of training, at the last report
-        self._saved_at = self._examined_at = 0.0
+        self.charts = Charts(folder.path, self.coach.steps)
+        self.reporter = Reporter(self.coach, game, self.charts)
+        self._saved_at = 0.0
+        self._exam_at = EXAM_SECONDS
         self._saved_updates: int | None = None
-        self._first_steps = self.coach.steps
-        self._first_report: tuple[int, float] | None = None
-        self._ungraded: Counter[Result] = Counter()
-        self._ungraded_return = 0.0
 
     @property
     def finished(self) -> bool:
@@ -73,10 +67,13 @@ class Run:
         )
 
     @property
+    def seconds(self) -> float:
+        """Of training, at the last report."""
+        return self.reporter.seconds
+
+    @property
     def steps_per_second(self) -> float:
-        """Trained on, since the first report, which includes warming up."""
-        steps, seconds = self._first_report or (self._first_steps, 0.0)
-        return (self.coach.steps - steps) / max(self.seconds - seconds, 1e-9)
+        return self.reporter.steps_per_second
 
     def advance(self, interrupted: Callable[[], bool] = lambda: False) -> Report:
         """Train for a few seconds, or until the run is finished or interrupted."""
@@ -88,7 +85,9 @@ class Run:
                 self._replace_learner(error)
             if self.coach.seconds - self._saved_at >= self.settings.checkpoint.seconds:
                 self.save()
-        latest = self._report()
+        latest = self.reporter.report(
+            self.algorithm.healthy_workers, last=self.finished or interrupted()
+        )
         self._examine_meanwhile()
         return latest
 
@@ -131,52 +130,32 @@ class Run:
         self.algorithm = StreamingPPO.launch(*self._shape)
         self.learner = self.algorithm.follow(self.coach)
 
-    def _report(self) -> Report:
-        coach, now = self.coach, self.coach.seconds
-        sums, results, rewards = coach.sums, coach.results, coach.league.settings.rewards
-        coach.sums, coach.results = Sums(), Counter()
-        scalars = report.system_scalars(sums, now - self.seconds)
-        scalars |= report.match_scalars(sums, results, rewards)
-        scalars["speed/workers"] = self.algorithm.healthy_workers
-        if results and self.game.info.seats > 1:
-            scalars |= report.opponent_scalars(results)
-            scalars["league/rating"] = coach.league.rating()
-        if self.settings.curriculum:
-            scalars["league/stage"] = coach.league.standing.stage
-        if coach.started_at:
-            self._chart(scalars, coach.steps)
-        if not self._first_report and sums["steps"] and not self.finished:
-            self._first_report = coach.steps, now
-        self.seconds = now
-        self._ungraded += results if not self.exam else Counter()
-        self._ungraded_return += report.total_return(sums, rewards)
-        troubles = tuple(
-            f"worker {w}: {trouble}" for w, trouble in coach.troubles.items() if trouble
-        )
-        return Report(coach.steps, now, scalars, troubles)
-
-    def _chart(self, scalars: report.Scalars, steps: int) -> None:
-        for tag, value in scalars.items():
-            self.charts.add_scalar(tag, value, steps)
-        self.charts.flush()
-
     def _examine_meanwhile(self) -> None:
         if self.exam and self._examiner and (done := self._examiner.collect()):
-            self._keep_grade(self.exam, *done)
-        if self.coach.seconds - self._examined_at >= EXAM_SECONDS and not self.finished:
-            self._examined_at = self.coach.seconds
+            self._keep_grade(self.exam, done.policy, done.outcome)
+            self._show_clip(done.clip, done.policy)
+        if self.coach.seconds >= self._exam_at and not self.finished:
+            self._exam_at = self.coach.seconds + EXAM_SECONDS
             if self._examiner:
                 self._examiner.submit(self.coach.policy)
             else:
                 self._grade_by_training()
 
     def _keep_grade(self, exam: Exam, policy: Policy, outcome: Outcome) -> None:
-        self._chart(report.outcome_scalars("exam", outcome), policy.about.steps)
+        self.charts.scalars(report.outcome_scalars("exam", outcome), policy.about.steps)
         self.folder.offer_best(graded(policy, exam.grade(outcome)))
+
+    def show_clip(self) -> None:
+        """Film the latest policy here and now."""
+        if self.exam:
+            self._show_clip(self.exam.film(self.coach.policy), self.coach.policy)
+
+    def _show_clip(self, clip: bytes | None, policy: Policy) -> None:
+        if clip:
+            self.charts.picture("clips/match", clip, policy.about.steps)
 
     def _grade_by_training(self) -> None:
         """With no exam, the matches since the last grade are all there is to go on."""
-        if outcome := report.outcome_of(self._ungraded, self._ungraded_return):
+        if outcome := self.reporter.take_outcome():
             grade = Grade("training", score(outcome, self.game))
             self.folder.offer_best(graded(self.coach.policy, grade))
-            self._ungraded, self._ungraded_return = Counter(), 0.0

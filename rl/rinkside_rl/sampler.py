@@ -7,14 +7,16 @@ import numpy as np
 import torch
 
 from rinkside_envs.env import Contestant, Env
-from rinkside_envs.game import Ints
+from rinkside_envs.game import Floats, Ints
 from rinkside_envs.venue import Venue
 from rinkside_proto import End, LinkError
 from rinkside_proto.errors import UserError
+from rinkside_rl.actor import Actor
 from rinkside_rl.batch import Assignment, Fragment, Result, Sums
 from rinkside_rl.evaluation import FIRST_EXAM_SEED
-from rinkside_rl.network import Network, uses_bf16
-from rinkside_rl.players import PolicyController, playable
+from rinkside_rl.habits import Habits
+from rinkside_rl.network import uses_bf16
+from rinkside_rl.players import PolicyController
 from rinkside_rl.rollout import Rollout
 
 
@@ -71,10 +73,10 @@ class _Play:
         self.run = assignment.run
         self._assignment = assignment
         self._random = np.random.default_rng(entropy)
-        self._generator = torch.Generator().manual_seed(int(self._random.integers(2**63)))
-        self._network = Network.of(assignment.policy)
-        self._network.bf16 = uses_bf16(assignment.settings.model.precision, torch.device("cpu"))
-        self._rollout = Rollout(assignment.settings.ppo.horizon, env.size, assignment.game.spaces)
+        bf16 = uses_bf16(assignment.settings.model.precision, torch.device("cpu"))
+        self._actor = Actor(assignment.policy, bf16)
+        horizon, spaces = assignment.settings.ppo.horizon, assignment.game.spaces
+        self._rollout = Rollout(horizon, env.size, spaces, self._actor)
         self._rivals: dict[str, PolicyController] = {}
         self._opponents = np.empty(env.size, object)  # each slot's, by name
         self._stages = np.zeros(env.size, np.int64)
@@ -82,39 +84,38 @@ class _Play:
         self._take(assignment)
         self._begin(env.players.slots)
 
-    @torch.inference_mode()
     def fill(self, fragment: Fragment, assignment: Assignment, steps: int) -> None:
         """Play into the fragment. If the link fails, it still gets the steps played until then."""
         self._take(assignment)
         settings, rollout = assignment.settings, self._rollout
-        weights = np.array([settings.rewards[term] for term in assignment.game.rewards], np.float32)
         fragment.realtime = self.env.link.realtime
         watch = _Stopwatch(fragment.sums)
+        noise = self._actor.noise(self._random, steps + 1, self.env.size)
+        watch.lap("seconds_policy")
         t = 0
         try:
             for t in range(steps + 1):
-                actions = self._decide(t, watch)
+                actions = self._decide(t, noise[:, t], watch)
                 if t < steps:
                     self._step(actions, fragment, watch)
-                    rollout.rewards[t] = self.env.terms @ weights
+                    rollout.rewards[t] = self.env.terms @ self._weights
         finally:
-            fragment.batch = rollout.batch(t, settings.ppo)
+            if batch := rollout.batch(t, settings.ppo):
+                fragment.batch = batch
+                fragment.habits = Habits.of(batch, assignment.game, self._random)
             watch.lap("seconds_task")
 
-    def _decide(self, t: int, watch: "_Stopwatch") -> np.ndarray:
-        env, rollout = self.env, self._rollout
+    def _decide(self, t: int, noise: Floats, watch: "_Stopwatch") -> Floats:
+        env, rollout, actor = self.env, self._rollout, self._actor
         env.observe(rollout.observations[t])
         rollout.ends[t], rollout.acting[t] = env.end, env.acting
         watch.lap("seconds_task")
-        prediction = self._network(torch.from_numpy(rollout.observations[t]))
-        actions = prediction.sample(self._generator)
-        rollout.actions[t] = actions.T
-        rollout.log_p[t] = prediction.judge(actions)[0]
-        rollout.values[t] = self._network.as_returns(prediction.values)
+        rollout.outputs[:, t] = outputs = actor.outputs(rollout.observations[t])
+        rollout.actions[t] = actions = actor.choose(outputs + noise)
         watch.lap("seconds_policy")
-        return playable(actions, self._network)
+        return actor.playable(actions)
 
-    def _step(self, actions: np.ndarray, fragment: Fragment, watch: "_Stopwatch") -> None:
+    def _step(self, actions: Floats, fragment: Fragment, watch: "_Stopwatch") -> None:
         self._lengths += self.env.acting
         self.env.act(actions)
         watch.lap("seconds_task")
@@ -126,7 +127,9 @@ class _Play:
 
     def _take(self, assignment: Assignment) -> None:
         self._assignment = assignment
-        self._network.load(assignment.policy.weights)
+        self._actor.network.load(assignment.policy.weights)
+        rewards = assignment.settings.rewards
+        self._weights = np.array([rewards[term] for term in assignment.game.rewards], np.float32)
         if assignment.rivals and len(self.env.link.seats) < assignment.game.info.seats:
             raise UserError("playing against a policy needs every seat of the host")
         known, self._rivals = self._rivals, {}
@@ -139,6 +142,7 @@ class _Play:
     def _begin(self, slots: Ints) -> None:
         settings, mix = self._assignment.settings, self._assignment.opponents
         info = self.env.link.game
+        options = {**settings.options, **getattr(self._assignment.game, "training_options", {})}
         max_delay = int(settings.link.max_delay * info.decision_ticks)
         picks = (
             self._random.choice(len(mix), len(slots), p=list(mix.values())) if len(mix) > 1 else 0
@@ -151,7 +155,7 @@ class _Play:
                 opponent: Contestant | None = name if name in info.bots else self._rivals.get(name)
                 seeds = self._random.integers(FIRST_EXAM_SEED, size=len(chosen))
                 delays = self._random.integers(max_delay + 1, size=len(chosen))
-                self.env.begin(chosen, seeds, opponent, options=settings.options, delays=delays)
+                self.env.begin(chosen, seeds, opponent, options=options, delays=delays)
 
     def _record(self, slots: Ints, fragment: Fragment) -> None:
         env, sums = self.env, fragment.sums
@@ -162,10 +166,13 @@ class _Play:
         fragment.results.update(
             map(Result, self._opponents[slots], self._stages[slots].tolist(), outcomes)
         )
-        for term, total in zip(
-            self._assignment.game.rewards, env.totals[slots].sum(0).tolist(), strict=True
-        ):
-            sums[f"term/{term}"] += total
+        totals = env.totals[slots]
+        for returned, terms in zip((totals @ self._weights).tolist(), totals.tolist(), strict=True):
+            sums["return"] += returned
+            sums["return_squared"] += returned**2
+            for term, total in zip(self._assignment.game.rewards, terms, strict=True):
+                sums[f"term/{term}"] += total
+                sums[f"size/{term}"] += abs(total)
 
 
 class _Stopwatch:

@@ -1,7 +1,8 @@
-"""Gives policies their exam in a process of its own, on CPU time that training leaves over."""
+"""Examines and films policies in a process of its own, on CPU time that training leaves over."""
 
 import logging
 import os
+from typing import NamedTuple
 
 import ray
 import torch
@@ -16,14 +17,20 @@ NICENESS = 10
 log = logging.getLogger(__name__)
 
 
+class Sitting(NamedTuple):
+    policy: Policy
+    outcome: Outcome
+    clip: bytes | None
+
+
 class _Room:
     def __init__(self) -> None:
         restore_home()
         os.nice(NICENESS)
         torch.set_num_threads(1)
 
-    def sit(self, exam: Exam, policy: Policy) -> Outcome:
-        return exam.sit(policy)
+    def sit(self, exam: Exam, policy: Policy) -> Sitting:
+        return Sitting(policy, exam.sit(policy), exam.film(policy))
 
 
 class Examiner:
@@ -32,24 +39,25 @@ class Examiner:
     def __init__(self, exam: Exam) -> None:
         self._exam = exam
         self._room: ray.actor.ActorHandle | None = None
-        self._sitting: tuple[Policy, ray.ObjectRef] | None = None
+        self._answer: ray.ObjectRef | None = None
 
     def submit(self, policy: Policy) -> None:
-        if not self._sitting:
+        if not self._answer:
             self._room = self._room or ray.remote(num_cpus=0, max_restarts=-1)(_Room).remote()
-            self._sitting = policy, self._room.sit.remote(self._exam, policy)
+            self._answer = self._room.sit.remote(self._exam, policy)
 
-    def collect(self) -> tuple[Policy, Outcome] | None:
-        if not (self._sitting and ray.wait([self._sitting[1]], timeout=0)[0]):
+    def collect(self) -> Sitting | None:
+        if not (self._answer and ray.wait([self._answer], timeout=0)[0]):
             return None
-        (policy, answer), self._sitting = self._sitting, None
+        answer, self._answer = self._answer, None
         try:
-            return policy, ray.get(answer)
+            sitting: Sitting = ray.get(answer)
         except ray.exceptions.RayError as error:
             log.warning("an exam failed: %s", error)
             return None
+        return sitting
 
     def close(self) -> None:
         if self._room:
             ray.kill(self._room)
-        self._room = self._sitting = None
+        self._room = self._answer = None
