@@ -1,6 +1,5 @@
 """What the Gymnasium and PettingZoo environments share: matches of a game, in this process."""
 
-import importlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -92,8 +91,9 @@ class Rink:
         return observations
 
     def picture(self, slot: int) -> NDArray[np.uint8]:
-        renderer = importlib.import_module(f"rinkside_envs.{self.game.info.name}.renderer")
-        return np.array(renderer.render(self.link.board, slot))
+        from rinkside_envs.viewer.gif import still  # needs the extra `viewer`
+
+        return np.array(still(self.game.info, self.link.board, slot))
 
 
 def _action_space(declared: Spaces) -> spaces.Space[Any]:
