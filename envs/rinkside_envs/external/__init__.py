@@ -19,13 +19,12 @@ MAX_CHOICES = 1_024
 
 
 def gym_command(game: str) -> list[str]:
-    return [
-        sys.executable,
-        "-P",
-        "-m",
-        "rinkside_envs.external.gym_host",
-        game.removeprefix(GYM_PREFIX),
-    ]
+    """How to serve `gym:ID`. An environment that cannot be served is refused here and now."""
+    from rinkside_envs.external import gym_host  # which builds on this module
+
+    name = game.removeprefix(GYM_PREFIX)
+    gym_host.gym_game(name)
+    return [sys.executable, "-P", "-m", gym_host.__name__, name]
 
 
 def external_game(info: GameInfo) -> Game:

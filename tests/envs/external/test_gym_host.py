@@ -1,0 +1,147 @@
+import itertools
+import sys
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium import spaces
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rinkside_envs.env import Env
+from rinkside_envs.external import gym_command
+from rinkside_envs.external.gym_host import gym_game
+from rinkside_envs.external.gym_spaces import Actions, Observations
+from rinkside_envs.local import LocalLink
+from rinkside_envs.venue import Where, visit
+from rinkside_proto import End
+from rinkside_proto.errors import UserError
+
+FLAT = [
+    spaces.Discrete(3, start=-1),
+    spaces.MultiDiscrete([[2, 3], [4, 1]], start=[[5, 0], [-2, 1]]),
+    spaces.MultiBinary([2, 2]),
+    spaces.Box(0.1, 0.7, (2, 3), np.float64),
+    spaces.Box(-3, -1, ()),
+    spaces.Box(1, 200, (2,), np.uint8),
+]
+_numbers = itertools.count()
+
+
+class Echo(gymnasium.Env):
+    """Observes its last action, and ends with the flags that it was given."""
+
+    def __init__(self, observations, actions, flags):
+        self.observation_space, self.action_space, self._flags = observations, actions, flags
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return self.observation_space.sample(), {}
+
+    def step(self, action):
+        assert self.action_space.contains(action)
+        return action, 0.25, *self._flags, {}
+
+
+def echo(observations, actions=None, flags=(False, False)):
+    name = f"test/Echo{next(_numbers)}-v0"
+    arguments = (observations, actions or observations, flags)
+    gymnasium.register(name, lambda: Echo(*arguments), disable_env_checker=True)
+    return name
+
+
+def started(game, link, seeds):
+    env = Env(game, link)
+    env.begin(env.players.slots, np.array(seeds), None)
+    env.step()
+    return env
+
+
+def observed(env, game):
+    out = np.empty((env.size, len(game.spaces.observations)), np.float32)
+    env.observe(out)
+    return out
+
+
+@pytest.mark.parametrize("space", FLAT, ids=str)
+@given(seed=st.integers(0, 2**32))
+def test_observations_are_what_gymnasium_flattens_them_to(space, seed):
+    space.seed(seed)
+    batch = [space.sample() for _ in range(3)]
+    flat = np.array([spaces.flatten(space, each) for each in batch], np.float32)
+    assert (Observations(space).encode(batch) == flat).all()
+
+
+@pytest.mark.parametrize("space", FLAT, ids=str)
+def test_a_policys_extreme_actions_reach_the_ends_of_the_space(space):
+    game = gym_game(echo(space))
+    env = started(game, LocalLink(game, 2), [1, 2])
+    lowest = [0] * len(game.spaces.actions) + [-1] * len(game.spaces.amounts)
+    highest = [len(each) - 1 for each in game.spaces.actions.values()]
+    env.act(np.array([lowest, highest + [1] * len(game.spaces.amounts)], np.float32))
+    env.step()
+    ends = np.array([(field.low, field.high) for field in Actions(space).fields]).T
+    assert observed(env, game) == pytest.approx(Observations(space).encode(ends))
+    assert env.terms.tolist() == [[0.25], [0.25]]
+
+
+@pytest.mark.parametrize(
+    ("flags", "end"),
+    [((True, False), End.FINISHED), ((False, True), End.CUT), ((True, True), End.FINISHED)],
+)
+def test_termination_and_truncation_stay_apart(flags, end):
+    game = gym_game(echo(FLAT[0], flags=flags))
+    env = started(game, LocalLink(game, 1), [1])
+    assert env.step().tolist() == [0]
+    env.step()  # an ended match holds
+    assert (env.end[0], env.acting[0], env.totals[0, 0]) == (end, False, 0.25)
+
+
+@pytest.mark.parametrize(("name", "end"), [("CartPole-v1", End.FINISHED), ("Pendulum-v1", End.CUT)])
+def test_a_match_over_the_link_is_the_environments_own_episode(name, end):
+    game, direct = gym_game(name), gymnasium.make(name)
+    action = 1 if game.spaces.actions else np.array([2], np.float32)
+    seen, total, ended = direct.reset(seed=7)[0], 0.0, False
+    with visit(Where(gym_command(f"gym:{name}"), 2)) as link:
+        env = started(game, link, [3, 7])
+        while not ended:
+            assert (observed(env, game)[1] == seen).all()
+            assert env.end[1] == End.RUNNING
+            env.act(np.ones((2, 1), np.float32))
+            env.step()
+            seen, reward, *flags, _ = direct.step(action)
+            total, ended = total + reward, any(flags)
+        assert (observed(env, game)[1] == seen).all()
+        assert (env.end[1], env.totals[1, 0]) == (end, pytest.approx(total))
+
+
+def test_a_module_in_the_current_folder_can_register_the_id(tmp_path, monkeypatch, capsys):
+    (tmp_path / "my_envs.py").write_text(
+        "import gymnasium\n"
+        "print('loading')\n"
+        "gymnasium.register('Mine-v3', 'gymnasium.envs.classic_control:CartPoleEnv')\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.path", list(sys.path))
+    with visit(Where(gym_command("gym:my_envs:Mine-v3"))) as link:
+        assert link.game.name == "Mine-v3"
+    assert capsys.readouterr().out == ""  # which --json needs for itself
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("CartPol-v1", "Did you mean: `CartPole`"),
+        ("", "cannot make ''"),
+        ("no_such_module:Thing-v0", "no_such_module"),
+        ("Blackjack-v1", "observation space is a Tuple.*FlattenObservation"),
+        (echo(FLAT[0], spaces.Dict(move=FLAT[0])), "action space is a Dict"),
+        (echo(FLAT[0], spaces.Box(0, np.inf)), "is unbounded"),
+        (echo(FLAT[0], spaces.Discrete(5_000)), "more than 1,024 choices"),
+        (echo(FLAT[0], spaces.MultiBinary(5_000)), "5,000 numbers"),
+        (echo(spaces.Discrete(10**9), FLAT[0]), "1,000,000,000 inputs"),
+    ],
+)
+def test_what_cannot_be_served_is_refused_before_any_launch(name, words):
+    with pytest.raises(UserError, match=words):
+        gym_command(f"gym:{name}")
