@@ -1,0 +1,118 @@
+"""`rinkside check`: plays a game as training would, and reports what would spoil it."""
+
+import contextlib
+import re
+from collections.abc import Sequence
+
+from rinkside_envs.external import external_game
+from rinkside_envs.game import EXTERNAL, game_names
+from rinkside_envs.launcher import START_SECONDS, HostProcess
+from rinkside_proto import LinkError, ProtocolError, RefusedError
+from rinkside_proto.errors import UserError
+from rinkside_proto.limits import MAX_SEATS
+from rinkside_rl.check import judge
+from rinkside_rl.check.probe import Probe
+from rinkside_rl.check.repeats import check_repeats
+from rinkside_rl.check.trial import Patience, Trial
+from rinkside_rl.check.verdict import Level, Verdict
+from rinkside_rl.experiment import change_settings, load_settings
+from rinkside_rl.games import find_game, locate, resolve
+from rinkside_rl.settings import AUTO, Settings
+
+ANSWER_SECONDS = 10.0
+MAX_SLOTS = 64
+_NOT_FINITE = re.compile(r" is -?(nan|inf) in slot ")
+
+
+def check_game(
+    experiment: str | None, overrides: Sequence[str], address: str | None, patience: Patience
+) -> Verdict:
+    settings = load_settings(experiment, overrides)
+    if address is not None:
+        settings = _attached(settings, address)
+    where = locate(settings, min(settings.matches_per_worker, MAX_SLOTS), host=0)
+    verdict, wait = Verdict(), patience.wait or ANSWER_SECONDS
+    with contextlib.ExitStack() as stack:
+        process = None
+        if not where.address:
+            process = stack.enter_context(HostProcess(where.command, where.matches))
+        try:
+            link = Probe(
+                process.address(patience.wait or START_SECONDS) if process else where.address,
+                wait,
+                seats=MAX_SEATS,
+                token=process.token if process else where.token,
+                wait=wait,
+                datagram_bytes=where.datagram_bytes,
+            )
+            stack.enter_context(link)
+            verdict.findings.append(judge.handshake(link))
+            if not process and settings.game == Settings().game != link.game.name:
+                # Nothing named the game, so its handshake does.
+                name = link.game.name if link.game.name in game_names() else EXTERNAL
+                settings = _attached(
+                    load_settings(experiment, [*overrides, f"game={name}"]), where.address
+                )
+            _examine(link, settings, patience, process, verdict)
+        except (LinkError, RefusedError) as error:
+            verdict.add(_failed_check(error, verdict), Level.FAULT, str(error))
+            if process:
+                process.hear_out()
+        if process:
+            _report_output(process, verdict)
+    return verdict
+
+
+def _attached(settings: Settings, address: str) -> Settings:
+    changes = {"hosts": [address], "workers": AUTO, "command": [], "godot": None}
+    return change_settings(settings, changes)
+
+
+def _examine(
+    link: Probe,
+    settings: Settings,
+    patience: Patience,
+    process: HostProcess | None,
+    verdict: Verdict,
+) -> None:
+    if settings.game == EXTERNAL and not settings.task:
+        try:
+            game = external_game(link.game)
+        except UserError as error:
+            verdict.add("sizes", Level.FAULT, str(error))
+            return
+    else:
+        game = find_game(settings)
+    verdict.findings.append(judge.sizes(game))
+    trial = Trial(game, link, resolve(settings, game), patience)
+    trial.run(interrupted=lambda: bool(process and process.errors))
+    if process and process.errors:
+        return  # what a broken script leaves undone is no news
+    verdict.findings += judge.judge(trial)
+    if not trial.bad_start:
+        verdict.steps_per_second = judge.steps_per_second(trial)
+        spans = zip(trial.low.tolist(), trial.high.tolist(), strict=True)
+        verdict.ranges = dict(zip(game.spaces.observations, spans, strict=True))
+        verdict.findings += check_repeats(game, link, trial.settings)
+
+
+def _failed_check(error: Exception, verdict: Verdict) -> str:
+    if _NOT_FINITE.search(str(error)):
+        return "nan"
+    if isinstance(error, ProtocolError) and " in slot " in str(error):
+        return "ranges"
+    if isinstance(error, ProtocolError) and " not rows of " in str(error):
+        return "sizes"
+    return "link" if verdict.findings else "handshake"
+
+
+def _report_output(process: HostProcess, verdict: Verdict) -> None:
+    broke_off = bool({"handshake", "link"}.intersection(verdict.faults))
+    if broke_off and process.last_output:
+        lines = [line for line in process.errors if line not in process.last_output]
+        level = Level.FAULT if process.errors else Level.WARNING
+        verdict.add("output", level, "\n".join(["the game printed:", *lines, process.last_output]))
+    elif process.errors:
+        verdict.add("output", Level.FAULT, "\n".join(["the game printed errors:", *process.errors]))
+    else:
+        verdict.add("output", Level.OK, "the game printed no errors")

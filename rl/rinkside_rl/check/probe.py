@@ -1,0 +1,40 @@
+"""A link for a game that may misbehave: it never waits for ever, and it can repeat itself."""
+
+import time
+from typing import Any
+
+from rinkside_proto import Link, LinkLostError
+
+SETTLE_SECONDS = 0.25  # for a frame that nobody asked for to show itself
+
+
+class Probe(Link):
+    def __init__(self, address: str, answer_seconds: float, **options: Any) -> None:
+        super().__init__(address, **options)
+        self.repeating = False  # whether each command also arrives twice, and once more late
+        self._answer_seconds = answer_seconds
+
+    def step(self) -> None:
+        if self.realtime:
+            return super().step()
+        end, frame = self._end, self._end.frame
+        end.answer()
+        datagrams = end.poll(time.monotonic())
+        self._send(datagrams * (1 + self.repeating))
+        self._pump(until=time.monotonic() + self._answer_seconds, done=lambda: end.frame > frame)
+        if end.frame == frame:
+            raise LinkLostError(
+                f"the game keeps the link alive, but did not step within {self._answer_seconds:g} s"
+            )
+        self._send(datagrams * self.repeating)
+        return None
+
+    def settled_frame(self) -> int:
+        """The game's newest frame, after it has had time to send any that it holds back."""
+        self._send([self._end.stream.heartbeat()])  # acknowledges the frame on the board
+        self._pump(until=time.monotonic() + SETTLE_SECONDS, done=lambda: False)
+        return self._end.frame
+
+    def _send(self, datagrams: list[bytes]) -> None:
+        for data in datagrams:
+            self._socket.send(data, self._address)

@@ -1,0 +1,56 @@
+"""Finds out whether a command that arrives twice, as UDP allows, steps the game twice.
+
+A faulty game either sends a frame too many, or hides the extra step in the next frame. The second
+shows only against the same play without repeats, so it needs a game that replays exactly.
+"""
+
+from collections.abc import Iterator
+
+from rinkside_envs.game import Game
+from rinkside_rl.check.probe import Probe
+from rinkside_rl.check.trial import RandomPlay
+from rinkside_rl.check.verdict import Finding, Level
+from rinkside_rl.settings import Settings
+
+STEPS = 20
+ADVICE = "Ignore a command whose number is not above the newest that was applied"
+
+
+def check_repeats(game: Game, link: Probe, settings: Settings) -> Iterator[Finding]:
+    if link.realtime:
+        yield Finding("repeats", Level.OK, "in real time, commands do not step the game")
+        return
+    plain, repeated = [], []
+    first_frame = link.settled_frame()
+    for _ in range(2):
+        plain.append(_history(game, link, settings, repeating=False))
+        repeated.append(_history(game, link, settings, repeating=True))
+    replays = plain[0] == plain[1]
+    if link.settled_frame() - first_frame > STEPS * len(plain + repeated):
+        yield Finding("repeats", Level.FAULT, f"a repeated command stepped twice. {ADVICE}")
+    elif replays and plain[0] not in repeated:
+        yield Finding("repeats", Level.FAULT, f"a repeated command changed the match. {ADVICE}")
+    else:
+        yield Finding("repeats", Level.OK, "a repeated command counts once")
+        yield Finding("seeds", *_seeds(replays))
+
+
+def _seeds(replays: bool) -> tuple[Level, str]:
+    if replays:
+        return Level.OK, "the same seed and actions give the same match"
+    return Level.WARNING, (
+        "the same seed and actions gave another match, so evaluations will not repeat exactly. "
+        "Take all chance from the match's seed, and clear everything at a start"
+    )
+
+
+def _history(game: Game, link: Probe, settings: Settings, *, repeating: bool) -> list[int]:
+    """A digest of the game's state after each step of the same new matches."""
+    link.repeating = repeating
+    play = RandomPlay(game, link, settings)
+    play.begin(play.env.players.slots)
+    history = []
+    for _ in range(STEPS):
+        play.step()
+        history.append(hash(tuple(link.board[each.name].tobytes() for each in game.info.channels)))
+    return history

@@ -1,0 +1,189 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from rinkside_envs.game import game_names
+from rinkside_envs.launcher import HostProcess, host_command
+from rinkside_proto import udp
+from rinkside_proto.errors import UserError
+from rinkside_rl.check import check_game
+from rinkside_rl.check.trial import Patience
+from tests.support import faulty
+from tests.support.cli import rinkside
+
+PATIENCE = Patience(steps=60, seconds=200, wait=120)
+
+
+def launching(fault="none"):
+    return [f"command={json.dumps(faulty.command(fault))}", "matches_per_worker=4"]
+
+
+def check(fault="none", *overrides, patience=PATIENCE):
+    return check_game(None, [*launching(fault), *overrides], None, patience)
+
+
+def message(verdict, name):
+    (finding,) = (finding for finding in verdict.findings if finding.check == name)
+    return finding.message
+
+
+def test_a_sound_game_passes_every_check():
+    verdict = check()
+    assert verdict.faults == []
+    assert [finding.check for finding in verdict.findings] == [
+        *("handshake", "sizes", "nan", "ranges", "observations", "rewards", "matches"),
+        *("speed", "repeats", "seeds", "output"),
+    ]
+    assert set(verdict.warnings) <= {"speed"}
+    assert verdict.ranges["time"] == (0, faulty.LENGTH)
+    assert "jump (2 choices), stride (an amount)" in message(verdict, "sizes")
+    assert "8 finished and 0 were cut short, after 25 to 25 steps" in message(verdict, "matches")
+
+
+@pytest.mark.parametrize(
+    ("fault", "name", "words"),
+    [
+        ("exits", "handshake", "exited before it listened"),
+        ("no_observations", "sizes", "no channel 'observations'"),
+        ("out_of_range", "ranges", "observations.place is 1234 in slot 0"),
+        ("nan", "nan", "observations.wind is nan in slot 0"),
+        ("infinite_reward", "nan", "rewards.progress is inf"),
+        ("constant_observation", "observations", "no use to a bot: wind (always 0)."),
+        ("silent_reward", "rewards", "never fired: arrival."),
+        ("endless", "matches", "1 of 4 matches never ended"),
+        ("never_acting", "matches", "never had a turn"),
+        ("seed_not_echoed", "matches", "match.seed was 7"),
+        ("steps_twice", "repeats", "stepped twice"),
+        ("steps_twice_unseen", "repeats", "changed the match"),
+        ("error_output", "output", "ERROR: the wind blew away\n   at: gust (wind.gd:3)"),
+    ],
+)
+def test_a_planted_fault_is_the_only_one_found(fault, name, words):
+    verdict = check(fault)
+    assert verdict.faults == [name]
+    assert words in message(verdict, name)
+
+
+@pytest.mark.parametrize(
+    ("fault", "name", "words"),
+    [
+        ("slow", "speed", "a million steps take"),
+        ("huge", "ranges", "wind"),
+        ("rewards_not_cleared", "rewards", "not 0 when a match began: progress, arrival"),
+        ("unseeded", "seeds", "gave another match"),
+        ("exits", "output", "no such level: forest"),
+    ],
+)
+def test_a_planted_weakness_gets_a_warning(fault, name, words):
+    verdict = check(fault)
+    assert name in verdict.warnings
+    assert verdict.faults == ["handshake"] * (fault == "exits")
+    assert words in message(verdict, name)
+
+
+def test_a_crash_shows_the_games_last_words():
+    verdict = check("crash")
+    assert verdict.faults == ["link", "output"]
+    assert "RuntimeError: the walker fell" in message(verdict, "output")
+
+
+def test_a_game_that_never_listens_is_given_up():
+    verdict = check("mute", patience=Patience(60, 200, wait=0.3))
+    assert verdict.faults == ["handshake"]
+    assert "did not print 'listening on HOST:PORT'" in message(verdict, "handshake")
+
+
+def test_a_game_that_stays_alive_but_stops_stepping_is_given_up(monkeypatch):
+    monkeypatch.setattr("rinkside_rl.check.ANSWER_SECONDS", 2)
+    verdict = check("stalls", patience=Patience(60, 200))
+    assert verdict.faults == ["link"]
+    assert "did not step within 2 s" in message(verdict, "link")
+
+
+def test_what_random_play_cannot_reach_can_be_excused():
+    allowing = Patience(60, 200, 120, allowed=("wi*",))
+    assert check("constant_observation", patience=allowing).faults == []
+    assert check("silent_reward", "rewards.arrival=0").faults == []
+    assert check("none", "rewards={progress: 0, arrival: 0}").faults == ["rewards"]
+
+
+def test_running_out_of_time_proves_nothing():
+    verdict = check(patience=Patience(steps=60, seconds=0, wait=120))
+    assert verdict.faults == []
+    assert {"observations", "rewards", "matches"} <= set(verdict.warnings)
+
+
+def test_nan_from_a_users_task_is_named(tmp_path):
+    (tmp_path / "task.py").write_text(
+        "class Broken:\n"
+        "    def __init__(self, game): pass\n"
+        "    def observe(self, board, players, out): out[:] = [0, float('nan'), 0]\n"
+        "    def tally(self, board, players, out): out[:] = 0\n"
+        "    def command(self, board, players, actions, out): pass\n"
+    )
+    verdict = check("none", f"task={tmp_path / 'task.py'}:Broken")
+    assert verdict.faults == ["nan"]
+    assert "the task's observation time is nan" in message(verdict, "nan")
+
+
+def test_a_mistake_in_the_experiment_is_the_users_not_the_games():
+    with pytest.raises(UserError, match="did you mean 'arrival'"):
+        check("none", "rewards.arival=2")
+
+
+@pytest.mark.parametrize("realtime", [False, True])
+def test_a_running_game_is_checked_through_its_address(realtime, monkeypatch):
+    with HostProcess(faulty.command(), 3, realtime=realtime) as host:
+        refused = check_game(None, [], host.address(), PATIENCE)
+        monkeypatch.setenv("RINKSIDE_TOKEN", host.token)
+        verdict = check_game(None, [], host.address(), PATIENCE)
+    assert refused.faults == ["handshake"]
+    assert "token" in message(refused, "handshake")
+    assert verdict.faults == []
+    assert ("in real time" in message(verdict, "handshake")) == realtime
+
+
+def test_an_address_where_nothing_answers():
+    with udp.listen("127.0.0.1", 0, "") as deaf:
+        verdict = check_game(None, [], udp.format_address(deaf.address), Patience(1, 1, wait=0.2))
+    assert verdict.faults == ["handshake"]
+    assert "no game answered" in message(verdict, "handshake")
+
+
+@pytest.mark.parametrize("game", game_names())
+def test_a_built_in_game_passes(game, monkeypatch):
+    with HostProcess(host_command(game), 64) as host:
+        monkeypatch.setenv("RINKSIDE_TOKEN", host.token)
+        verdict = check_game(None, [], host.address(), Patience(5_000, 200, 120))
+    assert verdict.faults == [], verdict.as_text()
+    assert set(verdict.warnings) <= {"speed"}, verdict.as_text()
+
+
+def test_the_command_reports_through_its_status():
+    text = rinkside("check", *launching("silent_reward"), "--steps", 60, status=1).stdout
+    assert "FAULT    rewards" in text
+    assert text.endswith("Fix before training: rewards.\n")
+    report = json.loads(rinkside("check", "game=gym:CartPole-v1", "--steps", 200, "--json").stdout)
+    assert (report["ok"], report["faults"]) == (True, [])
+    assert report["steps_per_second"] > 0
+    assert {"check", "level", "message"} == set(report["findings"][0])
+
+
+def test_a_gdscript_parse_error_is_reported_although_godot_keeps_running(tmp_path, monkeypatch):
+    installer = Path(__file__).parents[2] / ".ci/install-godot"
+    godot = os.environ.get("GODOT") or subprocess.check_output([installer], text=True).strip()
+    monkeypatch.setenv("GODOT", godot)
+    (tmp_path / "project.godot").write_text('[application]\nrun/main_scene="res://main.tscn"\n')
+    (tmp_path / "main.gd").write_text("extends Node\n\nfunc _ready(:\n\tpass\n")
+    (tmp_path / "main.tscn").write_text(
+        '[gd_scene format=3]\n[ext_resource type="Script" path="res://main.gd" id="1"]\n'
+        '[node name="Main" type="Node"]\nscript = ExtResource("1")\n'
+    )
+    verdict = check_game(None, [f"godot={tmp_path}"], None, PATIENCE)
+    assert verdict.faults == ["handshake", "output"]
+    assert message(verdict, "handshake") == "the game printed an error and did not listen"
+    assert "Parse Error" in message(verdict, "output")
+    assert "res://main.gd:3" in message(verdict, "output")
