@@ -16,6 +16,8 @@ Controller = Callable[[Board, Players, Records], None]
 Contestant = str | Controller
 """A controller, or the name of one of the host's built-in bots."""
 
+_RUNNING, _CUT = End.RUNNING.value, End.CUT.value  # NumPy takes microseconds to examine an enum
+
 
 class Env:
     """Call `begin`, then `step`. An ended match holds until `begin` names its slot again.
@@ -39,6 +41,8 @@ class Env:
         self.end = np.full(self.size, End.CUT, np.int8)
         self.acting = np.zeros(self.size, bool)
         self._task = game.task()
+        self._seat_acting = link.board["seats"]["acting"]
+        self._own_seats = np.ravel_multi_index(self.players, link.holders.shape)
         self._numbers = np.zeros(self.size, np.float32)  # of the matches that `totals` belongs to
         self._open = np.zeros(self.size, bool)  # begun, and not yet reported as ended
         self._controlled: dict[Controller, NDArray[np.bool_]] = {}  # its [slot, seat] mask
@@ -75,28 +79,30 @@ class Env:
         """Play one decision in every match. Returns the slots whose match has just ended."""
         link, match = self.link, self.link.board["match"]
         for controller, seats in self._controlled.items():
-            slots, seat = (seats & (self.end == End.RUNNING)[:, None]).nonzero()
+            slots, seat = (seats & (self.end == _RUNNING)[:, None]).nonzero()
             if len(slots):
                 players = Players(slots.astype(np.int32), seat.astype(np.int32))
                 controller(link.board, players, link.commands)
         link.step()
-        ours = match["number"] == link.request["number"]  # in real time, a request takes a while
         self._count_rewards(match["number"])
-        self.terms[~ours] = 0
-        self.end[:] = np.where(ours, match["end"], End.CUT)
-        running = self.end == End.RUNNING
-        self.acting[:] = running & (link.board["seats"]["acting"][self.players] > 0)
-        ended = (self._open & ours & ~running).nonzero()[0].astype(np.int32)
-        self._open[ended] = False
-        return ended
+        self.end[:] = match["end"]
+        stopped = self.end != _RUNNING
+        ending = self._open & stopped
+        # In real time a request takes a while, and until then the slot shows another match.
+        if len(others := (match["number"] != link.request["number"]).nonzero()[0]):
+            self.terms[others], self.end[others] = 0, _CUT
+            stopped[others], ending[others] = True, False
+        np.logical_and(self._seat_acting.take(self._own_seats), ~stopped, out=self.acting)
+        self._open ^= ending
+        return ending.nonzero()[0].astype(np.int32)
 
     def results(self, slots: Ints) -> Floats:
         """For each of these finished matches: 1 if the player won, -1 if it lost, otherwise 0."""
         return self.link.board["seats"]["result"][slots, self.players.seats[slots]]
 
     def _count_rewards(self, numbers: Floats) -> None:
-        self.totals[numbers != self._numbers] = 0
-        self._numbers[:] = numbers
+        if len(fresh := (numbers != self._numbers).nonzero()[0]):
+            self.totals[fresh], self._numbers[fresh] = 0, numbers[fresh]
         np.negative(self.totals, out=self.terms)
         self._task.tally(self.link.board, self.players, self.totals)
         self.terms += self.totals

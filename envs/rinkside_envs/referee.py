@@ -8,6 +8,7 @@ The rules kept here:
 - A match depends on nothing that happened before it in its slot.
 """
 
+import functools
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -15,7 +16,7 @@ import numpy as np
 
 from rinkside_envs.game import Game, Ints
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
-from rinkside_proto.table import CLIENT, Board, End, new_board, next_number
+from rinkside_proto.table import CLIENT, Board, End, as_floats, new_board, next_number
 
 
 class Player(Protocol):
@@ -36,7 +37,10 @@ class Referee:
         self._house_bot = info.holder(opponent) if opponent else len(info.bots)
         self._house = new_board(info.command_channels, matches)  # what holds with no player
         self._commands = self._house["commands"].copy()
+        # NumPy copies plain bytes much faster than records of named fields.
+        self._whole_commands = self._commands.view((np.void, self._commands.itemsize))
         self._match = self.board["match"]
+        self._wanted = next_number(self._match["number"])  # what a request for a new match says
         self._holders = self.board["seats"]["holder"]
         self._seated: Sequence[Player] = ()
         self._random = np.random.default_rng()
@@ -51,7 +55,7 @@ class Referee:
         ticks = self._decision_ticks - delay
         self._take_requests(players)
         delay[self._started] = ticks[self._started] = 0
-        if delay.any():
+        if np.count_nonzero(delay):
             self._advance(delay)
         self._take_commands(players)
         self._advance(ticks)
@@ -71,33 +75,34 @@ class Referee:
 
     def _take_commands(self, players: Sequence[Player]) -> None:
         for player in players:
+            commands = player.board["commands"].view(self._whole_commands.dtype)
             for seat in player.seats:
-                self._commands[:, seat] = player.board["commands"][:, seat]
+                self._whole_commands[:, seat] = commands[:, seat]
 
     def _take_requests(self, players: Sequence[Player]) -> None:
         for leaver in (player for player in self._seated if player not in players):
             for seat in leaver.seats:
                 self._holders[:, seat] = self._house_bot
         self._seated = players
-        end, wanted = self._match["end"], next_number(self._match["number"])
-        asking = sum(player.board["request"]["number"] == wanted for player in players)
-        end[(asking > 0) & (end == End.RUNNING)] = End.CUT
-        ready = (asking == len(players)) & (end != End.RUNNING)
+        end = self._match["end"]
+        asking = [player.board["request"]["number"] == self._wanted for player in players]
+        ready = functools.reduce(np.logical_and, asking) if players else end != End.RUNNING
+        if len(players) > 1:  # a lone player's request replaces the match at once
+            end[np.any(asking, axis=0) & (end == End.RUNNING)] = End.CUT
         self._started = ready.nonzero()[0].astype(np.int32)
         if len(self._started):
             self._start(self._started, players)
 
     def _start(self, slots: Ints, players: Sequence[Player]) -> None:
         if not players:
-            self._house["request"]["number"] = next_number(self._match["number"])
+            self._house["request"]["number"] = self._wanted
             self._house["request"]["seed"] = self._random.integers(
                 MAX_WHOLE_NUMBER, size=len(self._match)
             )
         first = players[0].board if players else self._house
-        request = first["request"][slots]
-        for name in request.dtype.names or ():
-            self._match[name][slots] = request[name]
-        self._match["end"][slots] = End.RUNNING
+        setup = as_floats(self._match)  # the fields of a request, then `end`
+        setup[slots, :-1], setup[slots, -1] = as_floats(first["request"])[slots], End.RUNNING.value
+        self._wanted[slots] = next_number(self._match["number"][slots])
         holders = first["holders"]["holder"][slots]
         self._holders[slots] = np.where(holders == CLIENT, self._house_bot, holders)
         for player in players:

@@ -77,13 +77,13 @@ class ClientEnd:
         datagram = wire.parse(data)
         if datagram is None or datagram.connection != self.stream.connection:
             self.traffic.refused += 1
-        elif datagram.HasField("bye"):
+        elif (kind := datagram.WhichOneof("body")) == "bye":
             raise _parting_error(datagram.bye)
-        elif datagram.HasField("challenge"):
+        elif kind == "challenge":
             if not self.admitted:
                 self._join(datagram.challenge)
         else:
-            self.admitted |= datagram.HasField("part") or datagram.HasField("probe")
+            self.admitted |= kind in ("part", "probe")
             if (payload := self.stream.receive(datagram, now)) is not None:
                 self._apply(payload)
 

@@ -7,9 +7,12 @@ The rules kept here:
 - An update holds absolute values for all that changed since the last acknowledged one, so any
   update may be lost.
 - An update has at most one vector of each id, and the mirror checks all before it applies any.
+
+A NumPy call costs as much as its work on a thousand values, so channels are laid end to end and
+compared or checked together. Floats cross protobuf as bytes, since it converts a list one by one.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from google.protobuf.message import DecodeError
@@ -21,94 +24,143 @@ from rinkside_proto.table import Board, Channel, Field, Records, as_floats
 
 Rows = NDArray[np.float32]
 Slots = NDArray[np.integer]
+Vectors = Iterator[tuple[int, bytes]]  # each one's id and floats
+FLOAT = np.dtype("<f4")
 CELL_ROW_WIDTH = 3  # slot, index, value
 NO_SLOTS = np.empty(0, np.int32)
 
 
 class Publisher:
-    def __init__(self, channels: Iterable[Channel], board: Board) -> None:
-        self._copies = [
-            (_GridCopy if channel.cell_id else _RowCopy)(channel, as_floats(board[channel.name]))
-            for channel in channels
-        ]
+    def __init__(self, channels: Sequence[Channel], board: Board) -> None:
+        self._copies: list[_RowCopy | _GridCopy] = []
+        hints = {}
+        if plain := [channel for channel in channels if not channel.cell_id]:
+            self._copies.append(rows := _RowCopy(plain, board))
+            hints = rows.changed_in
+        for grid in (channel for channel in channels if channel.cell_id):
+            self._copies.append(_GridCopy(grid, board, hints.get(grid.changes_with)))
 
     def publish(self, number: int, started: Slots = NO_SLOTS) -> None:
         """Bring the copy up to date, and exactly so in the slots where a match has just started."""
         for copy in self._copies:
             copy.refresh(number, started)
 
-    def changes(self, since: int) -> pb.Update:
+    def changes(self, since: int) -> pb.PackedUpdate:
         """All that changed after update `since`; everything, if that is 0."""
-        update = pb.Update()
+        update = pb.PackedUpdate()
+        add = update.vectors.add
         for copy in self._copies:
-            for vector_id, rows in copy.changes(since):
-                if len(rows):
-                    # One copy of memory, where filling the repeated field costs 20 ns a float.
-                    packed = pb.PackedVector(id=vector_id, values=rows.tobytes())
-                    update.vectors.add().MergeFromString(packed.SerializeToString())
+            for vector_id, values in copy.changes(since):
+                if values:
+                    add(id=vector_id, values=values)
         return update
 
 
 class _RowCopy:
-    """The published copy of a channel whose rows are sent whole."""
+    """The published copy of all the channels whose rows are sent whole, end to end."""
 
-    def __init__(self, channel: Channel, live: Rows) -> None:
+    def __init__(self, channels: Sequence[Channel], board: Board) -> None:
+        live = [as_floats(board[channel.name]) for channel in channels]
+        matches = len(live[0])
+        widths = np.repeat([channel.width for channel in channels], matches)  # of each row
+        self._live = [rows.reshape(-1) for rows in live]
+        self._values = np.concatenate(self._live)
+        self._row_of = np.repeat(np.arange(len(widths)), widths)  # for each value
+        thresholds = np.array([channel.threshold for channel in channels], np.float32)
+        self._thresholds = thresholds[self._row_of // matches]
+        self._changed_in = np.ones(len(widths), np.int64)
+        # The same values as they are sent, with the slot in front of each row.
+        self._wire = np.concatenate([_with_slots(np.arange(matches), r).ravel() for r in live])
+        self._wire_rows = [
+            (channel.id, _as_items(rows), slice(at * matches, (at + 1) * matches))
+            for at, (channel, rows) in enumerate(_split(self._wire, channels, matches, extra=1))
+        ]
+        self._inexact = [rows for c, rows in _split(self._values, channels, matches) if c.threshold]
+        names = [channel.name for channel in channels]
+        self.changed_in = dict(zip(names, self._changed_in.reshape(-1, matches), strict=True))
+
+    def refresh(self, number: int, started: Slots) -> None:
+        if len(started):
+            for published in self._inexact:
+                published[started] = np.nan
+        live = np.concatenate(self._live)
+        moved = _moved(live, self._values, self._thresholds)
+        rows = self._row_of[moved]
+        self._values[moved] = self._wire[moved + rows + 1] = live[moved]
+        self._changed_in[rows] = number
+
+    def changes(self, since: int) -> Vectors:
+        changed = self._changed_in > since
+        for vector_id, rows, own in self._wire_rows:
+            yield vector_id, rows.compress(changed[own]).tobytes()
+
+
+class _GridCopy:
+    """The published copy of one grid, which knows when each cell changed."""
+
+    def __init__(self, channel: Channel, board: Board, hint: NDArray[np.int64] | None) -> None:
         self._channel = channel
-        self._live = live
-        self._values = live.copy()
-        self._live_rows, self._rows = _as_items(live), _as_items(self._values)
-        self._row_changed = np.ones(len(live), np.int64)
-        self._every_column = np.ones(channel.width, bool)
-        self._wire_row = _wire_row(channel.width)
+        self._live = as_floats(board[channel.name])
+        self._hint = hint  # when each row of the channel that it changes with last did
+        self._values = self._live.copy()
+        self._slots = np.arange(len(self._live))
+        self._row_changed_in = np.ones(len(self._live), np.int64)
+        self._cell_changed_in = np.ones(self._live.shape, np.int64)
 
     def refresh(self, number: int, started: Slots) -> None:
-        moved = self._moved() @ self._every_column  # any(axis=1), which is slow on short rows
-        moved[started] = True
-        np.putmask(self._rows, moved, self._live_rows)
-        self._row_changed[moved] = number
-
-    def changes(self, since: int) -> Iterator[tuple[int, Records]]:
-        yield self._channel.id, self._whole_rows((self._row_changed > since).nonzero()[0])
-
-    def _moved(self) -> NDArray[np.bool_]:
-        # Both forms count NaN as a move, so that it is sent and the receiver reports it.
-        if not self._channel.threshold:
-            return self._live != self._values
-        return ~(np.abs(self._live - self._values) <= self._channel.threshold)
-
-    def _whole_rows(self, slots: Slots) -> Records:
-        rows = np.empty(len(slots), self._wire_row)
-        rows["slot"] = slots
-        rows["values"] = self._rows.take(slots)
-        return rows
-
-
-class _GridCopy(_RowCopy):
-    """The published copy of a grid, which also knows when each cell changed."""
-
-    def __init__(self, channel: Channel, live: Rows) -> None:
-        super().__init__(channel, live)
-        self._cell_changed = np.ones(live.shape, np.int64)
-
-    def refresh(self, number: int, started: Slots) -> None:
-        self._publish(started, started, number)
-        cells = np.divmod(np.flatnonzero(self._moved()), self._channel.width)
-        self._publish(cells, cells[0], number)
+        if len(started):
+            self._publish(started, started, number)
+        searched = slice(None) if self._hint is None else (self._hint == number).nonzero()[0]
+        moved = _moved(self._live[searched], self._values[searched], self._channel.threshold)
+        if len(moved):
+            which, indices = np.divmod(moved, self._channel.width)
+            slots = self._slots[searched][which]
+            self._publish((slots, indices), slots, number)
 
     def _publish(self, where: Slots | tuple[Slots, Slots], slots: Slots, number: int) -> None:
         self._values[where] = self._live[where]
-        self._cell_changed[where] = number
-        self._row_changed[slots] = number
+        self._cell_changed_in[where] = number
+        self._row_changed_in[slots] = number
 
-    def changes(self, since: int) -> Iterator[tuple[int, Records]]:
-        width = self._channel.width
-        slots = (self._row_changed > since).nonzero()[0]
-        which, indices = np.divmod(np.flatnonzero(self._cell_changed[slots] > since), width)
-        whole = np.bincount(which, minlength=len(slots)) * CELL_ROW_WIDTH > width
-        yield self._channel.id, self._whole_rows(slots[whole])
-        single = ~whole[which]
-        cells = slots[which[single]], indices[single]
-        yield self._channel.cell_id, np.stack((*cells, self._values[cells]), axis=1, dtype="<f4")
+    def changes(self, since: int) -> Vectors:
+        slots, width = (self._row_changed_in > since).nonzero()[0], self._channel.width
+        if not len(slots):
+            return
+        changed = (self._cell_changed_in[slots] > since).ravel().nonzero()[0]
+        which, indices = np.divmod(changed, width)
+        if len(changed) * CELL_ROW_WIDTH > width:  # some rows may be shorter whole
+            whole = np.bincount(which) * CELL_ROW_WIDTH > width
+            yield self._channel.id, _with_slots(slots[whole], self._values[slots[whole]]).tobytes()
+            which, indices = which[~whole[which]], indices[~whole[which]]
+        cells = slots[which], indices
+        yield self._channel.cell_id, np.array((*cells, self._values[cells]), FLOAT).T.tobytes()
+
+
+def _moved(live: Rows, published: Rows, threshold: Rows | float) -> NDArray[np.intp]:
+    """Flat indices. NaN counts as a move, so that it is sent and the receiver reports it."""
+    if isinstance(threshold, np.ndarray) or threshold:
+        return (~(np.abs(live - published) <= threshold)).ravel().nonzero()[0]
+    return (live != published).ravel().nonzero()[0]
+
+
+def _with_slots(slots: Slots, rows: Rows) -> Rows:
+    return np.concatenate((slots[:, None], rows), axis=1, dtype=FLOAT)
+
+
+def _split(
+    values: Rows, channels: Sequence[Channel], matches: int, extra: int = 0
+) -> Iterator[tuple[Channel, Rows]]:
+    """Each channel with its own rows of `values`, which are `extra` floats wider than it is."""
+    for channel in channels:
+        own, values = np.split(values, [matches * (channel.width + extra)])
+        yield channel, own.reshape(matches, -1)
+
+
+def parse_update(payload: bytes) -> pb.Update:
+    try:
+        return pb.Update.FromString(payload)
+    except DecodeError as error:
+        raise ProtocolError("an update is not a protobuf Update message") from error
 
 
 class Mirror:
@@ -122,80 +174,87 @@ class Mirror:
             if channel.cell_id:
                 self._readers[channel.cell_id] = _CellReader(channel, values)
 
-    def apply(self, update: pb.Update) -> None:
-        checked: dict[_RowReader, Rows] = {}
-        for vector in update.vectors:
+    def apply(self, update: pb.Update | pb.PackedUpdate) -> None:
+        """Apply all of the update, or raise ProtocolError and apply none."""
+        vectors: dict[_RowReader, bytes] = {}
+        # However the peer wrote its floats, protobuf writes them packed.
+        for vector in pb.PackedUpdate.FromString(update.SerializeToString()).vectors:
             if (reader := self._readers.get(vector.id)) is None:
                 raise ProtocolError(f"vector id {vector.id} is not in the channel table")
-            if reader in checked:
+            if reader in vectors:
                 raise ProtocolError(f"vector id {vector.id} comes twice in one update")
-            # Two copies of memory, where reading the repeated field costs 50 ns a float.
-            packed = pb.PackedVector.FromString(vector.SerializeToString())
-            checked[reader] = reader.check(np.frombuffer(packed.values, "<f4"))
-        for reader, rows in checked.items():
-            reader.write(rows)
+            vectors[reader] = vector.values
+        if len(_invalid(vectors)):
+            for reader, data in vectors.items():
+                if len(invalid := _invalid({reader: data})):
+                    raise ProtocolError(reader.explain(data, invalid[0]))
+        for reader, data in vectors.items():
+            reader.write(data)
 
 
-def parse_update(payload: bytes) -> pb.Update:
-    try:
-        return pb.Update.FromString(payload)
-    except DecodeError as error:
-        raise ProtocolError("an update is not a protobuf Update message") from error
+def _invalid(vectors: dict["_RowReader", bytes]) -> NDArray[np.intp]:
+    """Where a value does not fit its field, in all the vectors end to end."""
+    lows, highs, wholes = [], [], []
+    for reader, data in vectors.items():
+        rows = reader.count_rows(data)
+        lows.append(reader.lows * rows)
+        highs.append(reader.highs * rows)
+        wholes.append(reader.wholes * rows)
+    values = np.frombuffer(b"".join(vectors.values()), FLOAT)
+    valid = values >= np.frombuffer(b"".join(lows), FLOAT)
+    valid &= values <= np.frombuffer(b"".join(highs), FLOAT)
+    fraction = np.frombuffer(b"".join(wholes), bool) & (np.floor(values) != values)
+    return (fraction | ~valid).nonzero()[0]
 
 
 class _RowReader:
-    """Checks and writes rows of (slot, every value of the channel)."""
+    """Reads rows of (slot, every value of the channel)."""
 
     def __init__(self, channel: Channel, values: Rows) -> None:
         self._name = channel.name
         self._values = values
         self._rows = _as_items(values)
-        self._wire_row = _wire_row(channel.width)
+        self._wire_row = np.dtype([("slot", FLOAT), ("values", self._rows.dtype)])
         self._fields = (Field("slot", 0, len(values) - 1, whole=True), *self._columns(channel))
-        self._low = np.array([field.low for field in self._fields], np.float32)
-        self._high = np.array([field.high for field in self._fields], np.float32)
-        self._whole = np.array([field.whole for field in self._fields])
+        # What one row allows, as bytes, which are the quickest thing to repeat for each row.
+        self.lows = np.array([field.low for field in self._fields], FLOAT).tobytes()
+        self.highs = np.array([field.high for field in self._fields], FLOAT).tobytes()
+        self.wholes = bytes(field.whole for field in self._fields)
 
     def _columns(self, channel: Channel) -> tuple[Field, ...]:
         return channel.fields * (channel.width // len(channel.fields))
 
-    def check(self, values: Rows) -> Rows:
-        if len(values) % len(self._fields):
+    def count_rows(self, data: bytes) -> int:
+        rows, rest = divmod(len(data), len(self.lows))
+        if rest:
             raise ProtocolError(
-                f"channel {self._name!r} has {len(values)} values, not rows of {len(self._fields)}"
-            )
-        rows = values.reshape(-1, len(self._fields))
-        # NumPy's inner loop follows memory, and is quick only if it is long.
-        laid_out = np.asfortranarray(rows) if len(rows) > len(self._fields) else rows
-        nearest = np.minimum(np.maximum(laid_out, self._low), self._high)
-        invalid = np.where(self._whole, np.floor(nearest), nearest) != laid_out
-        if invalid.any():
-            row, column = np.argwhere(invalid)[0]
-            field = self._fields[column]
-            raise ProtocolError(
-                f"{self._name}.{field.name} is {rows[row, column]:g} in slot {rows[row, 0]:g}, but "
-                f"must be a {'whole ' * field.whole}number from {field.low:g} to {field.high:g}"
+                f"channel {self._name!r} has {len(data) // FLOAT.itemsize} values, "
+                f"not rows of {len(self._fields)}"
             )
         return rows
 
-    def write(self, rows: Rows) -> None:
-        records = rows.view(self._wire_row)[:, 0]
-        self._rows[records["slot"].astype(np.intp)] = records["values"]
+    def explain(self, data: bytes, index: int) -> str:
+        values, column = np.frombuffer(data, FLOAT), index % len(self._fields)
+        field, slot = self._fields[column], values[index - column]
+        return (
+            f"{self._name}.{field.name} is {values[index]:g} in slot {slot:g}, but "
+            f"must be a {'whole ' * field.whole}number from {field.low:g} to {field.high:g}"
+        )
+
+    def write(self, data: bytes) -> None:
+        rows = np.frombuffer(data, self._wire_row)
+        self._rows.put(rows["slot"].astype(np.intp), rows["values"])
 
 
 class _CellReader(_RowReader):
-    """Checks and writes a grid's rows of (slot, index, value)."""
+    """Reads a grid's rows of (slot, index, value)."""
 
     def _columns(self, channel: Channel) -> tuple[Field, ...]:
         return Field("index", 0, channel.width - 1, whole=True), channel.fields[0]
 
-    def write(self, rows: Rows) -> None:
-        slots, indices = rows[:, :2].astype(np.intp).T
-        self._values[slots, indices] = rows[:, 2]
-
-
-def _wire_row(width: int) -> np.dtype[np.void]:
-    return np.dtype([("slot", "<f4"), ("values", np.void, 4 * width)])
+    def write(self, data: bytes) -> None:
+        cells = np.frombuffer(data, FLOAT)
+        self._values[cells[0::3].astype(np.intp), cells[1::3].astype(np.intp)] = cells[2::3]
 
 
 def _as_items(values: Rows) -> Records:

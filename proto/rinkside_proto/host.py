@@ -112,11 +112,10 @@ class HostEnd:
         return update.SerializeToString()
 
     def _from_client(self, client: Client, datagram: pb.Datagram, now: float) -> None:
-        if datagram.HasField("bye"):
+        kind = datagram.WhichOneof("body")
+        if kind == "bye":
             self._drop(client.key, pb.Bye.LEFT, "")
-        elif datagram.HasField("hello") or datagram.HasField("join"):
-            pass  # a repeat from the handshake
-        else:
+        elif kind not in ("hello", "join"):  # those are repeats from the handshake
             try:
                 if (payload := client.stream.receive(datagram, now)) is not None:
                     self._take_command(client, payload)

@@ -31,6 +31,14 @@ class Update(_message.Message):
     vectors: _containers.RepeatedCompositeFieldContainer[CustomVector]
     def __init__(self, welcome: _Optional[_Union[Welcome, _Mapping]] = ..., vectors: _Optional[_Iterable[_Union[CustomVector, _Mapping]]] = ...) -> None: ...
 
+class PackedUpdate(_message.Message):
+    __slots__ = ("welcome", "vectors")
+    WELCOME_FIELD_NUMBER: _ClassVar[int]
+    VECTORS_FIELD_NUMBER: _ClassVar[int]
+    welcome: Welcome
+    vectors: _containers.RepeatedCompositeFieldContainer[PackedVector]
+    def __init__(self, welcome: _Optional[_Union[Welcome, _Mapping]] = ..., vectors: _Optional[_Iterable[_Union[PackedVector, _Mapping]]] = ...) -> None: ...
+
 class Welcome(_message.Message):
     __slots__ = ("game", "matches", "realtime", "seats", "datagram_bytes")
     GAME_FIELD_NUMBER: _ClassVar[int]

@@ -60,7 +60,8 @@ class Stream:
 
     def receive(self, datagram: pb.Datagram, now: float) -> bytes | None:
         """Take in one of this connection's datagrams. Returns the update that it completes."""
-        if not self._plausible(datagram):
+        kind = datagram.WhichOneof("body")
+        if not self._plausible(datagram, kind):
             self._traffic.refused += 1
             return None
         self.heard_at = now
@@ -68,7 +69,7 @@ class Stream:
         if self._parts and self.acked == self.sent:
             self._parts = []
             self._rest(now)
-        match datagram.WhichOneof("body"):
+        match kind:
             case "part":
                 return self._take(datagram.part)
             case "probe":
@@ -93,17 +94,17 @@ class Stream:
         """A datagram that says "idle, not dead". Changes nothing, so any thread may ask for it."""
         return self._datagram(heartbeat=pb.Heartbeat())
 
-    def _plausible(self, datagram: pb.Datagram) -> bool:
+    def _plausible(self, datagram: pb.Datagram, kind: str | None) -> bool:
         if datagram.ack > self.sent:
             return False
-        match datagram.WhichOneof("body"):
+        match kind:
             case "part":
                 return self._inbox.fits(datagram.part)
             case "probe":
                 return 0 < datagram.probe.count <= limits.MAX_PARTS
             case "receipt":
                 return datagram.receipt.round <= self._round
-        return datagram.HasField("heartbeat")
+        return kind == "heartbeat"
 
     def _take(self, part: pb.Part) -> bytes | None:
         if part.update > self.received and (payload := self._inbox.add(part)) is not None:
@@ -125,13 +126,15 @@ class Stream:
             return
         self._count_try(indices[0])
         self._burst_round = self._round = self._round + 1
+        datagram = pb.Datagram(connection=self.connection, ack=self.received)
+        part = datagram.part
+        part.update, part.count = self.sent, count
         for index in indices:
-            asking = self._round if index == indices[-1] else 0
-            data = self._parts[index]
-            self._emit(
-                part=pb.Part(update=self.sent, count=count, index=index, round=asking, data=data)
-            )
-        self._traffic.parts_resent += sum(index < self._first_unsent for index in indices)
+            part.index, part.data = index, self._parts[index]
+            if index == indices[-1]:
+                part.round = self._round
+            self.outgoing.append(datagram.SerializeToString())
+            self._traffic.parts_resent += index < self._first_unsent
         self._first_unsent = max(self._first_unsent, indices[-1] + 1)
         self._wait = limits.FIRST_PROBE_SECONDS
         self.deadline = now + self._wait

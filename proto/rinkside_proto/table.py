@@ -4,6 +4,7 @@ A channel is an array with one row per match. Every value is a 32-bit float with
 range, so each end holds it as a NumPy structured array: `board["puck"]["x"][slot]`.
 """
 
+import dataclasses
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -54,7 +55,9 @@ def counter(name: str) -> Field:
 class Channel:
     """An array of `shape` records per match, sent when a value moves more than `threshold`.
 
-    A grid, which has a `cell_id`, sends single changed values rather than its whole row.
+    A grid, which has a `cell_id`, sends single changed values rather than its whole row. It may
+    name a channel that it `changes_with`: the host then searches it only in the slots where that
+    channel has changed or a match has started. Clients are not told of this promise.
     """
 
     id: int
@@ -63,6 +66,7 @@ class Channel:
     shape: tuple[int, ...] = ()
     threshold: float = 0.0
     cell_id: int = 0
+    changes_with: str = dataclasses.field(default="", compare=False)
 
     @property
     def width(self) -> int:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from rinkside_proto import limits
 from rinkside_proto import link_pb2 as pb
-from rinkside_proto.errors import ProtocolError
+from rinkside_proto.errors import ProtocolError, unknown
 from rinkside_proto.table import FIRST_GAME_CHANNEL, FLOAT_MAX, Channel, Field, GameInfo
 from rinkside_proto.wire import printable
 
@@ -24,7 +24,10 @@ class Welcome:
     datagram_bytes: int
 
     def to_message(self) -> pb.Welcome:
-        return pb.Welcome(**dataclasses.asdict(self))
+        fields = dataclasses.asdict(self)
+        for channel in fields["game"]["channels"]:
+            del channel["changes_with"]
+        return pb.Welcome(**fields)
 
     @classmethod
     def from_message(cls, message: pb.Welcome) -> "Welcome":
@@ -61,6 +64,10 @@ def check_game(game: GameInfo, matches: int) -> None:
     channels = (*game.state_channels, *game.command_channels)
     for channel in channels:
         _check_channel(channel)
+    plain = [channel.name for channel in game.state_channels if not channel.cell_id]
+    for channel in game.channels:
+        if channel.changes_with and channel.changes_with not in plain:
+            raise ProtocolError(unknown("channel to change with", channel.changes_with, plain))
     for field in (*game.commands, *game.options):  # a client starts by sending these
         _within(f"the default of {field.name!r}", field.default, field.low, field.high)
         if field.whole and field.default % 1:

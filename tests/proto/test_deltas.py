@@ -28,7 +28,8 @@ class Pair:
         self.mirror = Mirror(CHANNELS, self.copy)
 
     def sent(self, since):
-        return {vector.id: list(vector.values) for vector in self.publisher.changes(since).vectors}
+        update = parse_update(self.publisher.changes(since).SerializeToString())
+        return {vector.id: list(vector.values) for vector in update.vectors}
 
 
 def update_of(*vectors):
