@@ -1,25 +1,29 @@
 """What the link costs and bears, with PolyPuck against `goap`. Prints Markdown. Linux only.
 
-python -m benchmarks.link [steps] [loss] [bytes] [fuzz]
+python -m benchmarks.link [steps] [loss] [bytes] [recovery] [fuzz]
 """
 
 import argparse
 import contextlib
 import multiprocessing
 import os
+import signal
 import statistics
 import sys
 import time
 from unittest import mock
 
 import numpy as np
+import psutil
 
 from rinkside_envs.host import serve
+from rinkside_envs.launcher import host_command
 from rinkside_envs.polypuck import GAME
 from rinkside_envs.polypuck.simulation import PolyPuckSimulation
 from rinkside_envs.polypuck.task import PolyPuckTask
 from rinkside_envs.referee import Referee
-from rinkside_proto import Link, limits
+from rinkside_envs.venue import Venue, Where
+from rinkside_proto import Link, LinkLostError, limits
 from rinkside_proto.client import ClientEnd
 from rinkside_proto.deltas import Mirror, Publisher
 from rinkside_proto.host import HostEnd
@@ -157,6 +161,22 @@ def traffic(seconds=20):
     print(f"down: {down / full:.1%}; both ways: {(down + up) / full:.1%}")
 
 
+def recovery():
+    """Seconds from a signal to the host until the first step on its replacement."""
+    with contextlib.closing(Venue(Where(host_command("polypuck"), 256))) as venue:
+        link = venue.open()
+        for sign in (signal.SIGKILL, signal.SIGSTOP):
+            children = psutil.Process().children()
+            next(child for child in children if "polypuck" in child.cmdline()).send_signal(sign)
+            began = time.monotonic()
+            try:
+                list(link.play())
+            except LinkLostError as error:
+                venue.fail(error)
+            (link := venue.open()).step()
+            print(f"{sign.name}: {time.monotonic() - began:.1f} s")
+
+
 def mutants():
     """A million mutated datagrams into each end."""
     for end in ("host", "client"):
@@ -168,7 +188,7 @@ def row(*cells):
 
 
 def main():
-    parts = {"steps": steps, "loss": loss, "bytes": traffic, "fuzz": mutants}
+    parts = {"steps": steps, "loss": loss, "bytes": traffic, "recovery": recovery, "fuzz": mutants}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts), default=list(parts))
     for part in (parts[name] for name in parser.parse_args().parts):

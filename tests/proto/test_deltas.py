@@ -1,3 +1,4 @@
+import dataclasses
 import math
 import struct
 
@@ -139,3 +140,14 @@ def test_floats_need_not_be_packed():
     pair = Pair()
     pair.mirror.apply(parse_update(bytes([0x12, len(vector)]) + vector))
     assert pair.copy["ball"][2].tolist() == (1, -1)
+
+
+def test_a_grid_that_changes_with_a_channel_is_searched_only_where_that_did():
+    channels = (CHANNELS[1], dataclasses.replace(CHANNELS[2], changes_with="score"))
+    live, copy = new_board(channels, MATCHES), new_board(channels, MATCHES)
+    publisher = Publisher(channels, live)
+    live["map"]["height"][:, 0, 1] = 2
+    live["score"]["points"][1, 0] = 1
+    publisher.publish(2, started=np.array([2]))
+    Mirror(channels, copy).apply(publisher.changes(since=1))
+    assert copy["map"]["height"][:, 0, 1].tolist() == [0, 2, 2]

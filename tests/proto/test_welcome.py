@@ -5,7 +5,7 @@ import pytest
 
 from rinkside_proto import ProtocolError, limits
 from rinkside_proto.table import Channel, Field
-from rinkside_proto.welcome import Welcome
+from rinkside_proto.welcome import Welcome, check_game
 from tests.support.toy import INFO
 
 WELCOME = Welcome(INFO, matches=1, realtime=False, seats=(0,), datagram_bytes=1_200)
@@ -86,3 +86,9 @@ def test_a_limit_is_allowed_and_one_more_is_not(name):
 def test_a_bad_welcome_is_named(sent, message):
     with pytest.raises(ProtocolError, match=message):
         received(sent)
+
+
+def test_a_grid_can_change_only_with_a_channel_that_exists():
+    check_game(channel(cell_id=9, changes_with="match").game, matches=1)
+    with pytest.raises(ProtocolError, match="'matc'; did you mean 'match'"):
+        check_game(channel(cell_id=9, changes_with="matc").game, matches=1)

@@ -1,0 +1,96 @@
+import contextlib
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from rinkside_envs.launcher import HostProcess
+from rinkside_envs.venue import MAX_FAILURES, Venue, Where, visit
+from rinkside_proto import LinkError, LinkLostError, RefusedError
+from rinkside_proto.errors import GameError
+from tests.support import toy
+
+
+def broken_toy(statement):
+    """The toy, which runs the statement in each tick."""
+    code = (
+        f"import runpy; toy = runpy.run_path({toy.__file__!r})\n"
+        f"def tick(self, slot, pushes): {statement}\n"
+        "toy['Simulation']._tick = tick; toy['serve_launcher'](toy['GAME'])"
+    )
+    return [sys.executable, "-c", code]
+
+
+def replace_after(sign):
+    with contextlib.closing(Venue(Where(toy.COMMAND))) as venue:
+        link = venue.open()
+        old = psutil.Process(venue._process.pid)
+        old.send_signal(sign)
+        with pytest.raises(LinkLostError, match="silent") as loss:
+            list(link.play())
+        venue.fail(loss.value)
+        link = venue.open()
+        link.step()
+        return old.is_running(), link.frame
+
+
+def test_a_killed_or_frozen_game_is_replaced():
+    with ThreadPoolExecutor() as threads:  # each waits for the silence to last
+        outcomes = list(threads.map(replace_after, (signal.SIGKILL, signal.SIGSTOP)))
+    assert outcomes == [(False, 2)] * 2
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ([sys.executable, "-c", "exit('no level file')"], "exited before.*no level file$"),
+        (broken_toy("1 / 0"), "ZeroDivisionError: division by zero$"),
+        (broken_toy("self._board['ball']['x'] = float('nan')"), r"ball\.x is nan"),
+    ],
+    ids=["at the start", "in a step", "bad data"],
+)
+def test_a_game_that_keeps_failing_ends_with_its_last_output(command, words):
+    venue = Venue(Where(command))
+
+    def fail_once():
+        with pytest.raises(LinkError) as failure:
+            venue.open().step()
+        venue.fail(failure.value)
+
+    for _ in range(MAX_FAILURES - 1):
+        fail_once()
+    with pytest.raises(GameError, match=f"(?s){MAX_FAILURES} times in a row.*{words}"):
+        fail_once()
+
+
+def test_a_visit_ends_at_the_first_failure():
+    where = Where(broken_toy("1 / 0"))
+    with pytest.raises(GameError, match=r"(?s)game failed.*by zero"), visit(where) as link:
+        link.step()
+
+
+def test_someone_elses_game_is_waited_for_and_left_running():
+    with HostProcess(toy.COMMAND, 1) as host:
+        venue = Venue(Where(address=host.address(), token=host.token))
+        for _ in range(2 * MAX_FAILURES):
+            venue.fail(LinkLostError())
+        while not (link := try_to_open(venue)):
+            pass
+        link.step()
+        venue.close()
+        assert psutil.Process(host.pid).status() != psutil.STATUS_ZOMBIE
+
+
+def test_a_wrong_token_is_not_tried_again():
+    with HostProcess(toy.COMMAND, 1) as host:
+        where = Where(address=host.address(), token="guess")
+        assert "guess" not in repr(where)
+        with pytest.raises(RefusedError, match="token"):
+            any(map(try_to_open, [Venue(where)] * 60))
+
+
+def try_to_open(venue):
+    with contextlib.suppress(LinkLostError):  # a busy machine may miss a knock
+        return venue.open()
