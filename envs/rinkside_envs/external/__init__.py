@@ -52,7 +52,12 @@ def no_simulation(board: Board) -> Simulation:
 
 class ExternalTask:
     def __init__(self, info: GameInfo) -> None:
-        self._branches, self._amounts = _split(info.commands)
+        whole = np.array([field.whole for field in info.commands])
+        self._low, self._high = np.array([(field.low, field.high) for field in info.commands]).T
+        self._scale = np.where(whole, 1, (self._high - self._low) / 2)
+        self._zero = np.where(whole, self._low, self._low + self._scale)
+        # A policy puts its branches first, and the game may have declared them in any order.
+        self._columns = np.argsort(~whole, kind="stable").argsort()
 
     def observe(self, board: Board, players: Players, out: Floats) -> None:
         out[:] = _per_seat(board["observations"])[players]
@@ -61,9 +66,8 @@ class ExternalTask:
         out[:] = _per_seat(board["rewards"])[players]
 
     def command(self, board: Board, players: Players, actions: Floats, out: Records) -> None:
-        for field, action in zip((*self._branches, *self._amounts), actions.T, strict=True):
-            above_low = action if field.whole else (action + 1) / 2 * (field.high - field.low)
-            out[field.name][players] = np.clip(field.low + above_low, field.low, field.high)
+        values = self._zero + self._scale * actions[:, self._columns]
+        _per_seat(out)[players] = values.clip(self._low, self._high)
 
 
 def _split(commands: tuple[Field, ...]) -> tuple[list[Field], list[Field]]:
