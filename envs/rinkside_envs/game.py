@@ -106,6 +106,7 @@ class Game:
     ratings: Mapping[str, float] = field(default_factory=dict)  # of the bots; they anchor others'
     phases: tuple[str, ...] = ()  # if there are any, the task is a PhasedTask
     position: tuple[str, str] | None = None  # the inputs, from -1 to 1, for where a player stands
+    training_options: Mapping[str, float] = field(default_factory=dict)  # in training, these win
 
 
 def game_names() -> list[str]:

@@ -3,10 +3,10 @@
 import contextlib
 import dataclasses
 import itertools
+import shlex
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from rinkside_envs.env import Env
 from rinkside_envs.game import Game
@@ -37,7 +37,6 @@ def play_in_window(
     matches: int | None,
     seed: int | None,
 ) -> None:
-    torch.set_num_threads(1)
     settings, game = _find_game(name, experiment, address)
     camera = Camera(game.info.name)
     if name is None and not address and game.info.seats > 1:
@@ -59,7 +58,7 @@ def play_in_window(
         for number, result in enumerate(results, start=1):
             print(f"match {number}: {result}", flush=True)
     if recorder and recorder.saved:
-        print(f"watch the last one again: rinkside watch {recorder.saved[-1]}")
+        print(f"watch the last one again: rinkside watch {shlex.quote(str(recorder.saved[-1]))}")
 
 
 def _find_game(name: str | None, experiment: str | None, address: str) -> tuple[Settings, Game]:

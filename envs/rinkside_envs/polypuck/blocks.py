@@ -6,9 +6,9 @@ does not overlap it.
 
 import math
 
+from rinkside_envs.chance import draw
 from rinkside_envs.kernel import kernel
-from rinkside_envs.polypuck.chance import MAP, draw
-from rinkside_envs.polypuck.rules import COLUMNS, HALF_LENGTH, HALF_WIDTH, MAX_HEALTH, ROWS
+from rinkside_envs.polypuck.rules import COLUMNS, HALF_LENGTH, HALF_WIDTH, MAP, MAX_HEALTH, ROWS
 from rinkside_envs.polypuck.state import Record
 
 NOISE_SCALE = 2.5  # cells between independent values

@@ -1,9 +1,9 @@
 """The built-in bots. Like a client, each gives one command a decision and sees only the board."""
 
+from rinkside_envs.chance import draw
 from rinkside_envs.kernel import kernel
 from rinkside_envs.polypuck import goap
-from rinkside_envs.polypuck.chance import RANDOM_BOT, draw
-from rinkside_envs.polypuck.rules import DECISION_TICKS, HALF_LENGTH, ROWS, Ability, Bot
+from rinkside_envs.polypuck.rules import DECISION_TICKS, HALF_LENGTH, RANDOM_BOT, ROWS, Ability, Bot
 from rinkside_envs.polypuck.sight import Point, Sight, look, strike, write_command
 from rinkside_envs.polypuck.state import Match, Record
 

@@ -36,7 +36,9 @@ INFO = GameInfo(
         Channel(12, "ready_at", (counter("dash"), counter("fireball")), _PER_SEAT),
         Channel(13, "score", (_GOALS, counter("damage"), counter("touches")), _PER_SEAT),
         Channel(14, "moods", (Field("mood", 0, max(rules.Mood), whole=True),), _PER_SEAT),
-        Channel(15, "blocks", (_HEALTH,), (rules.ROWS, rules.COLUMNS), cell_id=16),
+        Channel(
+            15, "blocks", (_HEALTH,), (rules.ROWS, rules.COLUMNS), cell_id=16, changes_with="score"
+        ),
     ),
     commands=(
         Field("x", -COMMAND_RANGE, COMMAND_RANGE),

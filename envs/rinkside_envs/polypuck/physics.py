@@ -6,11 +6,18 @@ changes only velocity. So neither the puck nor a paddle can end up inside a bloc
 
 import math
 
+from rinkside_envs.chance import draw
 from rinkside_envs.kernel import kernel
 from rinkside_envs.polypuck import rules
 from rinkside_envs.polypuck.blocks import damage_cell, damage_square, overlaps, row_at, wall_column
-from rinkside_envs.polypuck.chance import SERVE_SIDE, SERVE_SLOPE, draw
-from rinkside_envs.polypuck.rules import HALF_LENGTH, PADDLE_RADIUS, PUCK_RADIUS, Ability
+from rinkside_envs.polypuck.rules import (
+    HALF_LENGTH,
+    PADDLE_RADIUS,
+    PUCK_RADIUS,
+    SERVE_SIDE,
+    SERVE_SLOPE,
+    Ability,
+)
 from rinkside_envs.polypuck.sight import (
     CONTACT,
     PUCK_MAX_Y,

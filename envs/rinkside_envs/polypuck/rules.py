@@ -42,6 +42,9 @@ FIREBALL_SPEED = 20.0  # cells/s
 FIREBALL_DAMAGE = 2
 FIREBALL_COOLDOWN_TICKS = 300  # longer than a flight, so a seat has one fireball at most
 
+# Streams of random numbers. The random bot has one for each seat.
+MAP, SERVE_SIDE, SERVE_SLOPE, RANDOM_BOT = range(4)
+
 
 class Ability(IntEnum):
     NONE = 0

@@ -18,7 +18,7 @@ FORMAT = 1
 SUFFIX = ".replay"
 MAX_BYTES = 128 * 2**20  # of a file, and of its match once unpacked
 MAX_TICKS = MAX_WHOLE_NUMBER
-MAX_SNAPSHOTS = 250_000  # more than one a tick for an hour
+MAX_ENTRIES = 250_000  # spans, or snapshots: more than one a tick for an hour
 
 _MAGIC = "rinkside replay"
 _FIRST_BYTES = pb.ReplayFile(magic=_MAGIC).SerializeToString()
@@ -99,8 +99,8 @@ def _game_of(match: pb.Match, path: Path) -> Game:
 
 def _replay_in(match: pb.Match, game: Game) -> Replay:
     _require(len(match.names) == game.info.seats, "it does not name a player for each seat")
-    _require(0 < len(match.snapshots) <= MAX_SNAPSHOTS, "it has no snapshots, or too many")
-    _require(len(match.ticks) <= MAX_TICKS and sum(match.ticks) <= MAX_TICKS, "it is too long")
+    _require(0 < len(match.snapshots) <= MAX_ENTRIES, "it has no snapshots, or too many")
+    _require(len(match.ticks) <= MAX_ENTRIES and sum(match.ticks) <= MAX_TICKS, "it is too long")
     times = [snapshot.tick for snapshot in match.snapshots]
     in_order = times == sorted(times) and times[0] == 0 and times[-1] <= sum(match.ticks)
     _require(in_order, "its snapshots are out of order")

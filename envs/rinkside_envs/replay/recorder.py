@@ -72,7 +72,7 @@ class Recorder:
         for ticks, commands in copy.catch_up():
             for slot, replay in self._replays.items():
                 replay.add_ticks(ticks[slot], commands[slot].tobytes())
-        begun = (replaced & (match["number"] == link.request["number"])).nonzero()[0]
+        begun = (replaced & (env.end == End.RUNNING)).nonzero()[0]
         copy.start(begun.astype(np.int32))
         corrected = copy.correct()
         ended = copy.running & (match["end"] != End.RUNNING)

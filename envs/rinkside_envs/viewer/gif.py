@@ -49,10 +49,11 @@ def film(
     """A GIF at half size. It ends early if the footage does."""
     if start > footage.seconds:
         raise UserError(f"the match lasts {footage.seconds:.1f} s, so nothing is at {start:g} s")
-    stop, step = min(start + seconds, footage.seconds), speed / rate
-    check_length(stop - start, speed)
+    seconds = min(seconds, footage.seconds - start)
+    check_length(seconds, speed)
+    stop, step = start + seconds, speed / rate
     palette = _palette(list(_frames(camera, footage, np.linspace(start, stop, PALETTE_SAMPLES), 0)))
-    moments = np.linspace(start, stop, round((stop - start) / step) + 1)
+    moments = np.linspace(start, stop, round(seconds / step) + 1)
     first, *others = (
         frame.quantize(palette=palette, dither=Image.Dither.NONE)
         for frame in _frames(camera, footage, moments, step)

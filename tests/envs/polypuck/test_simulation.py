@@ -109,6 +109,7 @@ def test_no_commands_break_the_rules(seed, columns, first_tick):
         random.integers(2**24, size=32), block_columns=columns, goals_to_win=99, seconds=999
     )
     rink["clock"]["tick"] = first_tick
+    health = rink["blocks"]["health"].sum(axis=(1, 2))
     for tick in range(600):
         if tick % 20 == 0:
             give_wild_commands(rink, random)
@@ -125,6 +126,9 @@ def test_no_commands_break_the_rules(seed, columns, first_tick):
             assert_clear_of_blocks(rink, paddles, rules.PADDLE_RADIUS)
             assert (sign * paddles["x"]).min() >= rules.PADDLE_RADIUS - ROUNDING
         assert_in_declared_ranges(rink)
+        # The host looks for changed blocks only where the score has changed.
+        lost = health - rink["blocks"]["health"].sum(axis=(1, 2))
+        assert (lost == rink["score"]["damage"].sum(axis=1)).all()
 
 
 @pytest.mark.parametrize("columns", [0, 4, 8])

@@ -4,9 +4,6 @@ import numpy as np
 
 from rinkside_envs.kernel import kernel
 
-# Streams. The random bot has one for each seat.
-MAP, SERVE_SIDE, SERVE_SLOPE, RANDOM_BOT = range(4)
-
 
 @kernel
 def draw(seed: float, stream: int, index: int) -> float:
