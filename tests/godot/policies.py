@@ -1,10 +1,8 @@
-"""Untrained policies whose actions depend on their inputs, and what Python makes of them."""
+"""Untrained policies whose actions depend on their inputs."""
 
 import numpy as np
-import torch
 
 from rinkside_rl.network import Network
-from rinkside_rl.players import playable
 from rinkside_rl.policy import About, Policy
 
 
@@ -25,9 +23,3 @@ def wild_observations(spaces, count):
     """Some lie so far out that a normalised policy clips them."""
     size = (count, len(spaces.observations))
     return (3 * np.random.default_rng(1).standard_t(2, size)).astype(np.float32)
-
-
-@torch.inference_mode()
-def python_actions(policy, observations):
-    network = Network.of(policy)
-    return playable(network(torch.from_numpy(observations)).likeliest(), network)

@@ -9,10 +9,11 @@ import pytest
 
 from rinkside_envs.game import Spaces, load_game
 from rinkside_proto.errors import UserError
+from rinkside_rl.actor import Actor
 from rinkside_rl.export import export
 from rinkside_rl.folder import POLICY
 from rinkside_rl.policy import write_policy
-from tests.godot.policies import python_actions, random_policy, wild_observations
+from tests.godot.policies import random_policy, wild_observations
 
 INPUTS = tuple("abcdefg")
 BRANCHES = {"move": ("left", "stay", "right"), "fire": ("no", "yes")}
@@ -41,7 +42,7 @@ def test_onnx_runtime_picks_the_policys_actions(tmp_path, name):
     for batch in (1, 2_000):
         observations = wild_observations(spaces, batch)
         [actions] = session.run(["actions"], {"observations": observations})
-        np.testing.assert_allclose(actions, python_actions(policy, observations), atol=1e-5)
+        np.testing.assert_allclose(actions, Actor(policy).likeliest(observations), atol=1e-5)
     assert all(len(np.unique(column)) > 1 for column in actions.T)
     if spaces.amounts:
         assert np.abs(actions[:, len(spaces.actions) :]).max() == 1

@@ -1,30 +1,53 @@
-"""An actor as a Godot text resource, which a project export packs like any other.
+"""A policy as a Godot text resource, which a project export packs like any other.
 
-It names no script and holds only metadata, so it loads wherever the addon lives.
+It names no script and holds only metadata, so it loads wherever the addon lives. Values come in
+fours and weights in 4 × 4 blocks, which the engine multiplies in one operation.
 """
 
 import json
 
 import numpy as np
 
-from rinkside_rl.export.actor import Actor
+from rinkside_envs.game import Floats
+from rinkside_rl.export.blueprint import Blueprint
+
+LANES = 4
 
 
-def godot_resource(actor: Actor) -> bytes:
-    entries = actor.description | {
-        "scale": actor.scale._asdict() if actor.scale else {},
-        "layers": [layer._asdict() for layer in (*actor.trunk, actor.head)],
-    }
-    lines = ['[gd_resource type="Resource" format=3]', "", "[resource]"]
+def godot_resource(blueprint: Blueprint) -> bytes:
+    layers = [
+        {"weight": _blocks(layer.weight), "bias": _fours(layer.bias)}
+        for layer in (*blueprint.trunk, blueprint.head)
+    ]
+    entries = blueprint.description | {"scale": {}, "layers": layers}
+    if blueprint.scale:
+        mean, deviation, limit = blueprint.scale
+        entries["scale"] = {"mean": _fours(mean), "deviation": _fours(deviation, 1), "limit": limit}
+    header = '[gd_resource type="Resource" format=3]\n\n[resource]\n'
     # The inspector hides metadata that starts with "_", and so never draws the weights.
-    lines.append(f"metadata/_rinkside = {_literal(entries)}")
-    return "\n".join([*lines, ""]).encode()
+    return f"{header}metadata/_rinkside = {_literal(entries)}\n".encode()
+
+
+def _padded(array: Floats, fill: float = 0) -> Floats:
+    return np.pad(array, [(0, -size % LANES) for size in array.shape], constant_values=fill)
+
+
+def _fours(values: Floats, fill: float = 0) -> Floats:
+    return _padded(values, fill).reshape(-1, LANES)
+
+
+def _blocks(weight: Floats) -> Floats:
+    """Block by block along each row of blocks, and within a block column by column."""
+    padded = _padded(weight)
+    blocks = padded.reshape(len(padded) // LANES, LANES, -1, LANES)
+    return blocks.transpose(0, 2, 3, 1).reshape(-1, LANES * LANES)
 
 
 def _literal(value: object) -> str:
     if isinstance(value, np.ndarray):
-        numbers = ", ".join(f"{number:.9g}" for number in value.flat)  # nine digits lose nothing
-        return f"PackedFloat32Array({numbers})"
+        kind = "Vector4" if value.shape[1] == LANES else "Projection"
+        rows = (", ".join(f"{number:.9g}" for number in row) for row in value)  # exact for float32
+        return f"Array[{kind}]([{', '.join(f'{kind}({row})' for row in rows)}])"
     if isinstance(value, dict):
         pairs = (f"{_literal(key)}: {_literal(each)}" for key, each in value.items())
         return "{\n" + ",\n".join(pairs) + "\n}"

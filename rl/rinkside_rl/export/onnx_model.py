@@ -1,4 +1,4 @@
-"""An actor as an ONNX model: observations[batch, input] in, actions[batch, action] out."""
+"""A policy as an ONNX model: observations[batch, input] in, actions[batch, action] out."""
 
 import json
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from rinkside_rl.export.actor import Actor, Layer
+from rinkside_rl.export.blueprint import Blueprint, Layer
 
 # Old on purpose, so that the runtimes inside game engines load it.
 OPSET = 13
@@ -16,22 +16,22 @@ INPUT = "observations"
 OUTPUT = "actions"
 
 
-def onnx_model(actor: Actor) -> ModelProto:
+def onnx_model(blueprint: Blueprint) -> ModelProto:
     graph = _Graph()
-    actions = _actions(graph, actor, _features(graph, actor))
+    actions = _actions(graph, blueprint, _features(graph, blueprint))
     graph.nodes.append(helper.make_node("Concat", actions, [OUTPUT], axis=1))
-    spaces = actor.about.spaces
+    spaces = blueprint.about.spaces
     inputs, outputs = (
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", width])]
         for name, width in ((INPUT, len(spaces.observations)), (OUTPUT, spaces.action_width))
     )
     model = helper.make_model(
-        helper.make_graph(graph.nodes, actor.about.game, inputs, outputs, graph.constants),
+        helper.make_graph(graph.nodes, blueprint.about.game, inputs, outputs, graph.constants),
         producer_name="rinkside",
         ir_version=IR_VERSION,
         opset_imports=[helper.make_opsetid("", OPSET)],
     )
-    helper.set_model_props(model, {"rinkside": json.dumps(actor.description)})
+    helper.set_model_props(model, {"rinkside": json.dumps(blueprint.description)})
     return model
 
 
@@ -59,24 +59,24 @@ class _Graph:
         return self.add("Clip", values, self.constant(-limit), self.constant(limit))
 
 
-def _features(graph: _Graph, actor: Actor) -> str:
+def _features(graph: _Graph, blueprint: Blueprint) -> str:
     values = INPUT
-    if scale := actor.scale:
+    if scale := blueprint.scale:
         values = graph.add("Sub", values, graph.constant(scale.mean))
         values = graph.add("Div", values, graph.constant(scale.deviation))
         values = graph.clip(values, scale.limit)
-    for layer in actor.trunk:
+    for layer in blueprint.trunk:
         values = graph.add("Relu", graph.linear(values, layer))
     return values
 
 
-def _actions(graph: _Graph, actor: Actor, features: str) -> list[str]:
+def _actions(graph: _Graph, blueprint: Blueprint, features: str) -> list[str]:
     actions, start = [], 0
-    for choices in actor.about.spaces.actions.values():
-        logits = graph.linear(features, actor.head, slice(start, start + len(choices)))
+    for choices in blueprint.about.spaces.actions.values():
+        logits = graph.linear(features, blueprint.head, slice(start, start + len(choices)))
         likeliest = graph.add("ArgMax", logits, axis=1, keepdims=1)
         actions.append(graph.add("Cast", likeliest, to=TensorProto.FLOAT))
         start += len(choices)
-    if actor.about.spaces.amounts:
-        actions.append(graph.clip(graph.linear(features, actor.head, slice(start, None)), 1))
+    if blueprint.about.spaces.amounts:
+        actions.append(graph.clip(graph.linear(features, blueprint.head, slice(start, None)), 1))
     return actions

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from rinkside_envs.game import Floats
-from rinkside_rl.policy import About, Policy
+from rinkside_rl.policy import MAX_DEVIATIONS, About, Policy
 
 FORMAT = 1  # of every export's description and layout
-MAX_DEVIATIONS = 10.0
 
 
 class Layer(NamedTuple):
@@ -24,7 +23,7 @@ class Scale(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Actor:
+class Blueprint:
     about: About
     scale: Scale | None
     trunk: tuple[Layer, ...]  # a ReLU follows each

@@ -1,0 +1,123 @@
+@abstract class_name RinksideArena
+extends Node
+## Describes one match of your game to a bot: what it sees, does and earns.
+##
+## Extend this script on one node of the match's scene. Declare the actions in [code]_init[/code],
+## and write [method reset], [method observe], [method act] and [method reward]. A trainer runs
+## many copies of the scene side by side. A [RinksideBot] plays in the real game.
+
+signal started
+signal finished
+
+## A policy plays only in the game with the name and the version that it was trained on.
+@export var game_name := "game"
+## Raise it when an observation or an action keeps its name but changes its meaning or range.
+@export var rules_version := 1
+## How many players a match has. They are numbered from 0.
+@export_range(1, 8) var seats := 1
+## The physics ticks from one decision to the next.
+@export_range(1, 600) var decision_ticks := 6
+## A trainer cuts a match short after this much game time. 0 means never.
+@export_range(0, 3600, 1, "or_greater") var max_seconds := 60.0
+## With 0, each of a trainer's copies has a physics world of its own. Otherwise they share one
+## and stand this far apart, which is faster, but `global_position` then differs between them.
+@export var spacing := 0.0
+## The names of your scripted players, weakest first. See [method play_bot].
+@export var bots: PackedStringArray = []
+
+## Whether this is a trainer's copy of the scene, rather than the real game.
+var hosted := false
+## Seeded for each match. Draw from it, and a match can be played again exactly.
+var random := RandomNumberGenerator.new()
+## The value of each option in this match.
+var options: Dictionary[String, float] = {}
+## Each seat's result once the match has finished: 1 won, -1 lost, otherwise 0.
+var results: PackedInt32Array = []
+var running := true
+
+var action_fields: Array[Dictionary] = []
+var option_fields: Array[Dictionary] = []
+var bot_seats: PackedInt32Array = []
+
+## Put everything back for a new match.
+@abstract func reset() -> void
+
+## What this seat sees, by name: numbers, booleans, vectors, or arrays of these.
+## The names and the sizes must never change. Any scale will do.
+@abstract func observe(seat: int) -> Dictionary
+
+## Obey a decision, which holds each action by name. It stands until the next one.
+@abstract func act(seat: int, action: Dictionary) -> void
+
+## This seat's total of each reward term, by name, since the match started.
+## The bot earns the change in each total, times the term's weight in the experiment.
+@abstract func reward(seat: int) -> Dictionary
+
+
+## Override this to make one decision for a seat that one of [member bots] holds.
+func play_bot(_seat: int, bot: String) -> void:
+	push_error("Rinkside: the arena names the bot '%s', but has no play_bot()" % bot)
+
+
+## Override this if a seat sometimes has no say, as in a game of turns. It then gets no action.
+func is_acting(_seat: int) -> bool:
+	return true
+
+
+## Declare an action that is one of the whole numbers from [param low] to [param high].
+func add_branch(action: String, low: int, high: int) -> void:
+	action_fields.append(_field(action, low, high, 0, true))
+
+
+## Declare an action that is any number from [param low] to [param high].
+func add_amount(action: String, low := -1.0, high := 1.0) -> void:
+	action_fields.append(_field(action, low, high, 0, false))
+
+
+## Declare a number that an experiment may set for each match. Read it from [member options].
+func add_option(option: String, low: float, high: float, default: float) -> void:
+	option_fields.append(_field(option, low, high, default, false))
+	options[option] = option_fields[-1].default
+
+
+## Whether a trainer or a bot plays this seat, so that the keyboard should leave it alone.
+func is_driven(seat: int) -> bool:
+	return hosted or seat in bot_seats
+
+
+## Begin a new match. A trainer calls this on its copies, and the real game may call it too.
+func start(match_seed := randi()) -> void:
+	random.seed = hash(match_seed)  # neighbouring seeds would start alike
+	results.resize(seats)
+	results.fill(0)
+	running = true
+	reset()
+	started.emit()
+
+
+## End the match: this seat has won, and all others have lost.
+func win(seat: int) -> void:
+	_end(seat, 1)
+
+
+## End the match: this seat has lost, and all others have won.
+func lose(seat: int) -> void:
+	_end(seat, -1)
+
+
+## End the match with no winner.
+func finish() -> void:
+	_end(0, 0)
+
+
+func _end(seat: int, result: int) -> void:
+	if running:
+		running = false
+		results.resize(seats)
+		results.fill(-result)
+		results[seat] = result
+		finished.emit()
+
+
+static func _field(called: String, low: float, high: float, near: float, whole: bool) -> Dictionary:
+	return {name = called, low = low, high = high, whole = whole, default = clampf(near, low, high)}

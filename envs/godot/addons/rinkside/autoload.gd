@@ -1,0 +1,63 @@
+extends Node
+## Turns the game into a host when Rinkside launches it, or when it is given `-- --rinkside-host`.
+## Otherwise it does nothing.
+
+const Alarm := preload("host/alarm.gd")
+const Server := preload("host/server.gd")
+const Setup := preload("host/setup.gd")
+
+## The scene of one match. If it is empty, that is the main scene.
+const SCENE_SETTING := "rinkside/arena_scene"
+
+var _setup := Setup.new()
+var _server: Server
+var _input_watcher: Thread
+
+
+func _init() -> void:
+	if _setup.hosting:
+		OS.add_logger(Alarm.new(_on_alarm))  # before the main scene's scripts are parsed
+	if _setup.launched:
+		_input_watcher = Thread.new()
+		_input_watcher.start(_exit_with_launcher)
+
+
+func _ready() -> void:
+	if not _setup.hosting:
+		return
+	await get_tree().root.ready
+	get_tree().unload_current_scene()
+	get_tree().paused = false
+	_setup.read()
+	var path: String = ProjectSettings.get_setting(SCENE_SETTING, "")
+	_server = Server.new()
+	add_child(_server)
+	_server.serve(path if path else ProjectSettings.get_setting("application/run/main_scene"), _setup)
+
+
+func _exit_tree() -> void:
+	if _setup.launched:
+		_stop("the game quit")
+
+
+## The launcher holds standard input open, however it comes to end.
+func _exit_with_launcher() -> void:
+	while OS.read_buffer_from_stdin(1):
+		pass
+	_kill()
+
+
+func _on_alarm() -> void:
+	_stop("the game stopped at its first error")
+
+
+func _stop(reason: String) -> void:
+	printerr("Rinkside: ", reason)
+	if is_instance_valid(_server) and Thread.is_main_thread():
+		_server.close(reason)
+	_kill()
+
+
+## Quitting would wait for the end of a frame that may be stuck, and then for the input watcher.
+func _kill() -> void:
+	OS.kill(OS.get_process_id())

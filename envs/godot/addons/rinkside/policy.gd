@@ -1,0 +1,111 @@
+extends RefCounted
+## Runs the network in a file from `rinkside export --godot`.
+##
+## Values travel in fours and weights in 4 × 4 blocks, so that one `Projection * Vector4` does
+## sixteen multiplications inside the engine.
+
+const Arena := preload("arena.gd")
+
+const FORMAT := 1
+
+var _file: Dictionary
+
+
+func _init(resource: Resource) -> void:
+	_file = resource.get_meta("_rinkside", {})
+
+
+## Why this policy cannot play in the arena, or "" if it can.
+func misfit(arena: Arena, observations: PackedStringArray) -> String:
+	if _file.is_empty():
+		return "it was not written by `rinkside export --godot`"
+	if _file.rinkside_format != FORMAT:
+		return "it has format %s, and this addon reads %d" % [_file.rinkside_format, FORMAT]
+	var trained := "%s, rules version %d" % [_file.game, _file.rules_version]
+	var here := "%s, rules version %d" % [arena.game_name, arena.rules_version]
+	if trained != here:
+		return "it was trained on %s, but this is %s" % [trained, here]
+	var difference := _difference("observation", _file.observations, observations)
+	return difference if difference else _difference("action", _actions(), _actions_of(arena))
+
+
+## The likeliest action, as the arena's `act` takes it.
+func decide(arena: Arena, observations: PackedFloat32Array) -> Dictionary:
+	var outputs := _outputs(observations)
+	var action := {}
+	var at := 0
+	for branch: Dictionary in _file.branches:
+		var logits := outputs.slice(at, at + branch.choices.size())
+		action[branch.name] = int(branch.choices[logits.find(logits.max())])
+		at += logits.size()
+	for field in arena.action_fields:
+		if not field.whole:
+			action[field.name] = remap(clampf(outputs[at], -1, 1), -1, 1, field.low, field.high)
+			at += 1
+	return action
+
+
+func _outputs(observations: PackedFloat32Array) -> Array[float]:
+	var values := _inputs(observations)
+	var layers: Array = _file.layers
+	for number in layers.size():
+		var floor_value := 0.0 if number < layers.size() - 1 else -INF  # ReLU, except on the last
+		values = _layer(values, layers[number].weight, layers[number].bias, floor_value)
+	var outputs: Array[float] = []
+	for four in values:
+		outputs.append_array([four.x, four.y, four.z, four.w])
+	return outputs
+
+
+func _inputs(observations: PackedFloat32Array) -> PackedVector4Array:
+	var padded := observations + PackedFloat32Array([0, 0, 0])
+	var scale: Dictionary = _file.scale
+	var inputs := PackedVector4Array()
+	for at in range(0, observations.size(), 4):
+		var four := Vector4(padded[at], padded[at + 1], padded[at + 2], padded[at + 3])
+		if scale:
+			four = (four - scale.mean[inputs.size()]) / scale.deviation[inputs.size()]
+			four = four.clampf(-scale.limit, scale.limit)
+		inputs.append(four)
+	return inputs
+
+
+static func _layer(
+	inputs: PackedVector4Array, weight: Array[Projection], bias: Array[Vector4], floor_value: float
+) -> PackedVector4Array:
+	var outputs := PackedVector4Array()
+	var block := 0
+	for sum in bias:
+		for four in inputs:
+			sum += weight[block] * four
+			block += 1
+		outputs.append(sum.maxf(floor_value))
+	return outputs
+
+
+func _actions() -> PackedStringArray:
+	var actions := PackedStringArray()
+	for branch: Dictionary in _file.branches:
+		actions.append("%s (%s to %s)" % [branch.name, branch.choices[0], branch.choices[-1]])
+	return actions + PackedStringArray(_file.amounts)
+
+
+static func _actions_of(arena: Arena) -> PackedStringArray:
+	var branches := PackedStringArray()
+	var amounts := PackedStringArray()
+	for field in arena.action_fields:
+		if field.whole:
+			branches.append("%s (%d to %d)" % [field.name, field.low, field.high])
+		else:
+			amounts.append(field.name)
+	return branches + amounts
+
+
+static func _difference(kind: String, its: PackedStringArray, ours: PackedStringArray) -> String:
+	for index in maxi(its.size(), ours.size()):
+		var trained := "'%s'" % its[index] if index < its.size() else "nothing"
+		var here := "'%s'" % ours[index] if index < ours.size() else "nothing"
+		if trained != here:
+			var message := "it was trained with %s as %s %d, where the arena has %s; train it again"
+			return message % [trained, kind, index + 1, here]
+	return ""
