@@ -66,6 +66,22 @@ def test_a_lockstep_match_is_recorded_exactly_and_fits_50_kb(link, tmp_path, opp
     assert_shows(Playback(without_snapshots(first)), seen)
 
 
+def test_commands_that_the_recorder_cannot_know_are_made_up_for_by_snapshots(link, tmp_path):
+    class Blind(Recorder):
+        def note(self, env):
+            env.link.commands[:, 1] = 0  # as if another client held that seat
+            super().note(env)
+
+    env, slot = Env(GAME, link), np.array([0], np.int32)
+    with Blind(GAME, tmp_path, "me") as recorder:
+        env.begin(slot, np.array([3]), noisy(1), player=noisy(), options={"seconds": 30})
+        seen = record(env, recorder, until_ended=1)
+    replay = read_replay(*recorder.saved)
+    assert_shows(Playback(replay), seen)
+    with pytest.raises(AssertionError):
+        assert_shows(Playback(without_snapshots(replay)), seen)
+
+
 def test_files_are_named_for_the_result_and_numbered_on(link, tmp_path):
     (tmp_path / "0007-won.replay").write_text("earlier")
     env, slot = Env(GAME, link), np.array([1], np.int32)
