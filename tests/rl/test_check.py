@@ -187,3 +187,17 @@ def test_a_gdscript_parse_error_is_reported_although_godot_keeps_running(tmp_pat
     assert message(verdict, "handshake") == "the game printed an error and did not listen"
     assert "Parse Error" in message(verdict, "output")
     assert "res://main.gd:3" in message(verdict, "output")
+
+
+def test_a_task_with_its_own_spaces_needs_no_observations_channel(tmp_path):
+    (tmp_path / "task.py").write_text(
+        "from rinkside_envs.external import ExternalTask\n"
+        "from rinkside_envs.game import Spaces\n"
+        "class Raw(ExternalTask):\n"
+        "    spaces = Spaces(1, ('place',), {'jump': ('no', 'yes')}, ('stride',))\n"
+        "    rewards = {'progress': 1, 'arrival': 1}\n"
+        "    def observe(self, board, players, out):\n"
+        "        out[:, 0] = board['inputs']['place'][players]\n"
+    )
+    verdict = check("no_observations", f"task={tmp_path / 'task.py'}:Raw")
+    assert (verdict.faults, list(verdict.ranges)) == ([], ["place"])

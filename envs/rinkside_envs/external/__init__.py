@@ -51,7 +51,10 @@ def no_simulation(board: Board) -> Simulation:
 
 
 class ExternalTask:
-    def __init__(self, info: GameInfo) -> None:
+    """A user's task may extend this one. It is then built from the game, not from its info."""
+
+    def __init__(self, game: Game | GameInfo) -> None:
+        info = game.info if isinstance(game, Game) else game
         whole = np.array([field.whole for field in info.commands])
         self._low, self._high = np.array([(field.low, field.high) for field in info.commands]).T
         self._scale = np.where(whole, 1, (self._high - self._low) / 2)

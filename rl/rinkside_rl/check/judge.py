@@ -81,7 +81,7 @@ def _rewards(trial: Trial) -> tuple[Level, str]:
         return Level.FAULT, "every term has the weight 0, so there is nothing to learn"
     if len(trial.silent):
         return _unseen(trial, f"never fired: {listed(terms[trial.silent].tolist())}")
-    if trial.left_over.any():
+    if trial.left_over.any() and not trial.settings.task:  # a task's potential may start anywhere
         return Level.WARNING, (
             f"not 0 when a match began: {listed(terms[trial.left_over].tolist())}. A term is its "
             "total so far in the match, so clear it at each start"

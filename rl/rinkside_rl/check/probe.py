@@ -32,8 +32,8 @@ class Probe(Link):
     def settled_frame(self) -> int:
         """The game's newest frame, after it has had time to send any that it holds back."""
         self._send([self._end.stream.heartbeat()])  # acknowledges the frame on the board
-        self._pump(until=time.monotonic() + SETTLE_SECONDS, done=lambda: False)
-        return self._end.frame
+        self.listen(SETTLE_SECONDS)
+        return self.frame
 
     def _send(self, datagrams: list[bytes]) -> None:
         for data in datagrams:

@@ -21,7 +21,7 @@ def check_repeats(game: Game, link: Probe, settings: Settings) -> Iterator[Findi
         yield Finding("repeats", Level.OK, "in real time, commands do not step the game")
         return
     plain, repeated = [], []
-    first_frame = link.settled_frame()
+    first_frame = link.frame
     for _ in range(2):
         plain.append(_history(game, link, settings, repeating=False))
         repeated.append(_history(game, link, settings, repeating=True))
