@@ -12,6 +12,7 @@ from rinkside_rl.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
 from rinkside_rl.experiment import read_file, to_yaml, validate
 from rinkside_rl.policy import Policy, read_policy, write_policy
 from rinkside_rl.settings import Settings
+from rinkside_rl.storage import RUNS, lasting
 from rinkside_rl.tensorfile import write_atomically
 
 SETTINGS = "settings.yaml"
@@ -39,7 +40,7 @@ def unused_path(name: str) -> Path:
     """Claim a new folder under runs/, named by the time."""
     stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
     for attempt in itertools.count(1):
-        path = Path("runs", stem if attempt == 1 else f"{stem}-{attempt}")
+        path = lasting(RUNS) / (stem if attempt == 1 else f"{stem}-{attempt}")
         try:
             path.mkdir(parents=True)
         except FileExistsError:

@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from rinkside_envs.game import Game
 from rinkside_proto.errors import UserError
@@ -13,6 +12,7 @@ from rinkside_rl.folder import RunFolder, saved_settings, unused_path
 from rinkside_rl.games import find_game, resolve
 from rinkside_rl.policy import check_fit
 from rinkside_rl.settings import Settings
+from rinkside_rl.storage import kept_at, known_as
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Prepared:
     settings: Settings
     game: Game
     folder: RunFolder
+    name: str  # what --resume and eval take: the folder's path, or its place in S3
     start: Checkpoint | None = None
 
 
@@ -32,22 +33,25 @@ def prepare(
         raise UserError(
             "--resume takes its experiment and folder from the run; give only key=value"
         )
-    return _resumed_run(Path(resume), overrides)
+    return _resumed_run(resume, overrides)
 
 
 @contextlib.contextmanager
 def _new_run(settings: Settings, out: str | None) -> Iterator[Prepared]:
     game = find_game(settings)
     settings = resolve(settings, game)
-    path = Path(out).expanduser() if out else unused_path(game.info.name)
-    with RunFolder.create(path, settings) as folder:
-        yield Prepared(settings, game, folder)
+    name = out or str(unused_path(game.info.name))
+    with kept_at(name, resume=False) as path, RunFolder.create(path, settings) as folder:
+        yield Prepared(settings, game, folder, known_as(name))
 
 
 @contextlib.contextmanager
-def _resumed_run(path: Path, overrides: Sequence[str]) -> Iterator[Prepared]:
-    settings = change_settings(saved_settings(path), parse_overrides(overrides))
-    with RunFolder(path) as folder:
+def _resumed_run(name: str, overrides: Sequence[str]) -> Iterator[Prepared]:
+    changes = parse_overrides(overrides)
+    with contextlib.ExitStack() as stack:
+        path = stack.enter_context(kept_at(name, resume=True))
+        settings = change_settings(saved_settings(path), changes)
+        folder = stack.enter_context(RunFolder(path))
         start = folder.latest()
         folder.best()  # a damaged one is reported now, not after training
         game = find_game(settings)
@@ -59,4 +63,4 @@ def _resumed_run(path: Path, overrides: Sequence[str]) -> Iterator[Prepared]:
                     f"model.hidden cannot change on resume; this run's is {list(trained)}"
                 )
         folder.write_settings(settings)
-        yield Prepared(settings, game, folder, start)
+        yield Prepared(settings, game, folder, known_as(name), start)

@@ -10,14 +10,18 @@ import os
 import site
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+from rinkside_proto.errors import UserError
+from rinkside_rl.distributed.shipping import runtime_env
 from rinkside_rl.noise import noise_to
+from rinkside_rl.settings import Settings
 
 BOOTSTRAP = "ray_bootstrap_config.yaml"  # in a head's home folder; it also stops the look-ups
 EMPTY_BOOTSTRAP = "{}"
 REAL_HOME = "RINKSIDE_REAL_HOME"
 
-LOCAL = {"address": "local", "include_dashboard": False}
+LOGGING: dict[str, Any] = {"log_to_driver": False, "configure_logging": False}
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_AUTO_CONNECT": "0",  # or a stray call would start a Ray with none of this
@@ -30,12 +34,20 @@ def on_cluster() -> bool:
     """Whether this is a Ray job, or a command on the head of a cluster from `ray up`."""
     bootstrap = Path.home() / BOOTSTRAP
     launched = bootstrap.is_file() and bootstrap.read_text().strip() != EMPTY_BOOTSTRAP
-    return launched or os.environ.get("RAY_ADDRESS", "local") != "local"
+    return os.environ.get("RAY_ADDRESS", "auto" if launched else "local") != "local"
+
+
+def is_private() -> bool:
+    """Whether this process belongs to a Ray that `ray_session` started."""
+    return REAL_HOME in os.environ
 
 
 @contextlib.contextmanager
-def ray_session(log: Path) -> Iterator[None]:
-    """Ray, for as long as the block lasts. What it has to say goes to `log`, not the terminal."""
+def ray_session(log: Path, settings: Settings | None = None) -> Iterator[None]:
+    """Ray, for as long as the block lasts. What it has to say goes to `log`, not the terminal.
+
+    On a cluster, every node gets this process's code, and the game that the settings launch.
+    """
     joining = on_cluster()
     os.environ.update(QUIET)
     if not joining:
@@ -45,10 +57,12 @@ def ray_session(log: Path) -> Iterator[None]:
     with noise_to(log) as silence:
         try:
             with contextlib.nullcontext() if joining else _private_home():
-                where = {"address": "auto"} if joining else LOCAL
-                ray.init(**where, log_to_driver=False, configure_logging=False)
-                # Importing RLlib takes seconds. A worker does it meanwhile, and later is a runner.
-                ray.remote(num_cpus=0)(_import_runner).remote()
+                if joining:
+                    _join(settings)
+                else:
+                    ray.init(address="local", include_dashboard=False, **LOGGING)
+                    # Importing RLlib takes seconds. A worker does it meanwhile, then is a runner.
+                    ray.remote(num_cpus=0)(_import_runner).remote()
                 _import_runner()
             silence()
             yield
@@ -58,8 +72,23 @@ def ray_session(log: Path) -> Iterator[None]:
 
 def restore_home() -> None:
     """Call in a worker before it launches a game, which may keep files in the user's home."""
-    if REAL_HOME in os.environ:
+    if is_private():
         os.environ["HOME"] = os.environ[REAL_HOME]
+
+
+def _join(settings: Settings | None) -> None:
+    import ray
+
+    os.environ["RAY_OVERRIDE_JOB_RUNTIME_ENV"] = "1"
+    try:
+        ray.init(address="auto", runtime_env=runtime_env(settings), **LOGGING)
+    except ConnectionError as error:
+        raise UserError(
+            f"the cluster's Ray does not answer ({error}); start it with `ray up`, or set "
+            "RAY_ADDRESS=local to train on this machine alone"
+        ) from error
+    except ray.exceptions.RuntimeEnvSetupError as error:
+        raise UserError(f"cannot send the game's folder to the nodes: {error}") from error
 
 
 @contextlib.contextmanager
