@@ -18,6 +18,7 @@ lint: $(READY)
 
 proto: $(READY)
 	$(BIN)/python -m grpc_tools.protoc -Iproto --python_out=proto --pyi_out=proto rinkside_proto/link.proto
+	$(BIN)/python -m grpc_tools.protoc -Ienvs --python_out=envs --pyi_out=envs rinkside_envs/replay/replay.proto
 
 setup: $(READY)
 

@@ -145,6 +145,11 @@ class Coach:
         )
         return self._pending if enough else []
 
+    def lose(self, lost: list[Batch]) -> None:
+        """Drop batches of `ready_batches` that never reached the learner."""
+        self._pending = [b for b in self._pending if not any(b is gone for gone in lost)]
+        self.sums["fragments_dropped"] += len(lost)
+
     def learned(self, update: Update) -> None:
         """Take the learner's answer to `ready_batches`."""
         batches, self._pending = self._pending, []

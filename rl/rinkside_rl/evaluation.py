@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,13 +63,14 @@ def evaluate(
     rewards: Mapping[str, float] | None = None,
     options: Mapping[str, float] | None = None,
     seconds: float = math.inf,
+    after_step: Callable[[Env], None] | None = None,
 ) -> Outcome:
     """Match k plays in slot k modulo the slots, so every match that starts is counted."""
     env = Env(game, link)
     seeds = FIRST_EXAM_SEED + np.random.default_rng(seed).choice(
         MAX_MATCHES, matches, replace=False
     )
-    weights = np.array([(rewards or game.rewards).get(term, 0.0) for term in game.rewards])
+    weights = np.array([(rewards or {}).get(term, weight) for term, weight in game.rewards.items()])
     results, returns = np.zeros(matches), np.zeros(matches)
     playing = np.arange(env.size)  # each slot's match
     ended, left = env.players.slots, matches
@@ -81,6 +82,8 @@ def evaluate(
         if len(slots):
             env.begin(slots, seeds[playing[slots]], opponent, player=player, options=options)
         ended = env.step()
+        if after_step:
+            after_step(env)
         results[playing[ended]] = env.results(ended)
         returns[playing[ended]] = env.totals[ended] @ weights
         playing[ended] += env.size

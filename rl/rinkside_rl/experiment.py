@@ -15,6 +15,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from rinkside_envs.external import GYM_PREFIX
 from rinkside_envs.game import EXTERNAL
 from rinkside_proto.errors import UserError, unknown
+from rinkside_rl.paths import anchored
 from rinkside_rl.settings import Settings
 
 BUILT_IN = Path(__file__).parent / "experiments"
@@ -41,7 +42,7 @@ def load_settings(experiment: str | None, overrides: Sequence[str] = ()) -> Sett
     presets: list[Tree] = []
     own = parse_overrides(overrides)
     if experiment and Path(experiment).is_file():
-        own = merge(read_file(Path(experiment)), own)
+        own = merge(anchored(read_file(Path(experiment)), Path(experiment).parent), own)
     elif experiment in built_in_names():
         presets = [read_file(BUILT_IN / f"{experiment}.yaml")]
     elif experiment and (Path(experiment).suffix or Path(experiment).name != experiment):
@@ -68,7 +69,7 @@ def parse_overrides(overrides: Iterable[str]) -> Tree:
         if not value.strip():
             raise UserError(f"{override!r} gives no value; write {key}=null to clear a setting")
         tree = merge(tree, {key: _parse_yaml(value, key)})
-    return tree
+    return anchored(tree, Path())
 
 
 def read_file(path: Path) -> Tree:

@@ -24,7 +24,7 @@ from rinkside_proto.udp import token_from_environment
 from rinkside_proto.welcome import check_game
 from rinkside_rl.folder import policy_path
 from rinkside_rl.policy import check_fit, read_policy
-from rinkside_rl.settings import AUTO, SELF, Opponent, Settings, as_mix
+from rinkside_rl.settings import AUTO, SELF, Opponent, Settings, Stage, as_mix
 
 MAX_FRAGMENT_BYTES = 2**30
 NOBODY = "nobody"  # the opponent in a game with one seat
@@ -92,23 +92,28 @@ def resolve(settings: Settings, game: Game) -> Settings:
     stages = []
     for number, stage in enumerate(settings.curriculum):
         key = f"curriculum.{number}."
-        check_names(f"{key}rewards", "reward term", stage.rewards, game.rewards)
-        check_options(f"{key}options", stage.options, game.info)
+        check_choices(key, stage, game)
         opponent = stage.opponent and _opponent(f"{key}opponent", stage.opponent, game)
         stages.append(stage.model_copy(update={"opponent": opponent}))
-    check_names("rewards", "reward term", settings.rewards, game.rewards)
-    check_options("options", settings.options, game.info)
+    check_choices("", settings, game)
     if settings.exam.opponent == SELF:
         raise UserError("exam.opponent must stay fixed, so it cannot be 'self'")
-    if settings.exam.opponent != AUTO:
-        _opponent("exam.opponent", settings.exam.opponent, game)
+    exam = settings.exam
+    if exam.opponent != AUTO:
+        exam = exam.model_copy(update={"opponent": _opponent("exam.opponent", exam.opponent, game)})
     resolved = {
+        "exam": exam,
         "opponent": _opponent("opponent", settings.opponent, game),
         "options": {option.name: option.default for option in game.info.options} | settings.options,
         "rewards": dict(game.rewards) | settings.rewards,
         "curriculum": tuple(stages),
     }
     return settings.model_copy(update=resolved)
+
+
+def check_choices(prefix: str, chosen: Settings | Stage, game: Game) -> None:
+    check_names(f"{prefix}rewards", "reward term", chosen.rewards, game.rewards)
+    check_options(f"{prefix}options", chosen.options, game.info)
 
 
 def exam_opponent(settings: Settings, game: Game) -> str:

@@ -18,6 +18,7 @@ from rinkside_rl.folder import SETTINGS, policy_path, saved_settings
 from rinkside_rl.games import find_game, launch_command
 from rinkside_rl.policy import Policy, check_fit, read_policy
 from rinkside_rl.settings import AUTO, Settings
+from rinkside_rl.storage import fetched
 
 Player = str | Policy | tuple[Policy, ...]
 """A built-in bot's name, a policy, or one policy for each of the game's phases."""
@@ -64,7 +65,9 @@ def game_of(
 
     A policy file never says what to launch or import, since it may come from a stranger.
     """
-    names = [name for player in players for name in brain_names(player).values() or [player]]
+    names = [
+        fetched(name) for player in players for name in brain_names(player).values() or [player]
+    ]
     saved = next((Path(name) for name in names if os.path.exists(name)), None)
     if experiment or saved is None:
         settings = load_settings(experiment)
@@ -96,8 +99,8 @@ def load_player(name: str, game: Game) -> Player:
             wanted = ",".join(f"{phase}=POLICY" for phase in game.phases)
             hint = f"write {wanted}" if wanted else f"{game.info.name} has no phases"
             raise UserError(f"{name} does not name one policy for each phase; {hint}")
-        return tuple(_load_policy(parts[phase], game) for phase in game.phases)
-    if not os.path.exists(name):
+        return tuple(_load_policy(fetched(parts[phase]), game) for phase in game.phases)
+    if not os.path.exists(name := fetched(name)):
         raise UserError(
             f"there is no such file or folder, and an {unknown('bot', name, game.info.bots)}"
         )

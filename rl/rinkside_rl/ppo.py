@@ -107,7 +107,7 @@ class Trainer:
             return None
         return report | {
             "explained_variance": explained.item(),
-            "learning_rate": share * settings.lr,
+            "learning_rate": self.optimizer.param_groups[0]["lr"],
         }
 
     def _prepare(self, batches: Sequence[Batch]) -> tuple[Tensor, Tensor, Tensor, Tensor]:

@@ -9,7 +9,7 @@ from rinkside_rl import report
 from rinkside_rl.charts import Charts
 from rinkside_rl.checkpoint import Checkpoint
 from rinkside_rl.coach import Coach, first_checkpoint
-from rinkside_rl.distributed.algorithm import LearnerLostError, StreamingPPO
+from rinkside_rl.distributed.algorithm import StreamingPPO
 from rinkside_rl.distributed.examiner import Examiner
 from rinkside_rl.distributed.placement import Placement
 from rinkside_rl.evaluation import Outcome
@@ -32,6 +32,7 @@ class Run:
     Args:
         start: the checkpoint to carry on from, under today's settings.
         algorithm: an earlier run's, whose workers and games are kept if they fit.
+        exam: one that several runs share, in place of this run's own.
     """
 
     def __init__(
@@ -42,17 +43,18 @@ class Run:
         placement: Placement,
         start: Checkpoint | None = None,
         algorithm: StreamingPPO | None = None,
+        exam: Exam | None = None,
     ) -> None:
         self.settings, self.game, self.folder = settings, game, folder
         self.coach = Coach(settings, game, start or first_checkpoint(settings, game))
-        self.exam = Exam.of(settings, game)
+        self.exam = exam or Exam.of(settings, game)
         self._examiner = self.exam and Examiner(self.exam)
         self._shape = (game.spaces, settings.model.hidden, placement)
         if algorithm and algorithm.shape != self._shape:
             algorithm.stop()
             algorithm = None
         self.algorithm = algorithm or StreamingPPO.launch(*self._shape)
-        self.learner = self.algorithm.follow(self.coach)
+        self.algorithm.follow(self.coach)
         self.charts = Charts(folder.path, self.coach.steps)
         self.reporter = Reporter(self.coach, game, self.charts)
         self._saved_at = 0.0
@@ -79,10 +81,7 @@ class Run:
         """Train for a few seconds, or until the run is finished or interrupted."""
         until = time.monotonic() + REPORT_SECONDS
         while not (self.finished or interrupted() or time.monotonic() >= until):
-            try:
-                self.algorithm.training_step()
-            except LearnerLostError as error:
-                self._replace_learner(error)
+            self.algorithm.training_step()
             if self.coach.seconds - self._saved_at >= self.settings.checkpoint.seconds:
                 self.save()
         latest = self.reporter.report(
@@ -121,14 +120,6 @@ class Run:
                 self._examiner.close()
             if not keep_algorithm:
                 self.algorithm.stop()
-
-    def _replace_learner(self, error: LearnerLostError) -> None:
-        """The coach holds the state after the last update, so nothing is lost with the learner."""
-        log.warning("the learner was lost, and is started again: %s", error)
-        self.save()
-        self.algorithm.stop()
-        self.algorithm = StreamingPPO.launch(*self._shape)
-        self.learner = self.algorithm.follow(self.coach)
 
     def _examine_meanwhile(self) -> None:
         if self.exam and self._examiner and (done := self._examiner.collect()):

@@ -142,7 +142,7 @@ class _Play:
     def _begin(self, slots: Ints) -> None:
         settings, mix = self._assignment.settings, self._assignment.opponents
         info = self.env.link.game
-        options = {**settings.options, **getattr(self._assignment.game, "training_options", {})}
+        options = {**settings.options, **self._assignment.game.training_options}
         max_delay = int(settings.link.max_delay * info.decision_ticks)
         picks = (
             self._random.choice(len(mix), len(slots), p=list(mix.values())) if len(mix) > 1 else 0

@@ -100,13 +100,15 @@ def describe(outcome: Outcome, opponent: str | None) -> str:
     )
 
 
-def print_summary(lines: Iterable[str], folder: Path, finished: bool) -> None:
-    name = shlex.quote(str(folder))
+def print_summary(lines: Iterable[str], folder: str, finished: bool) -> None:
+    name = shlex.quote(folder)
     more = f"rinkside train --resume {name}" + " stop.seconds=180" * finished
-    commands = (f"rinkside eval {name}", f"tensorboard --logdir {name}", more)
-    print(
-        *lines, "", "Next:", *(f"  {_program_folder()}{command}" for command in commands), sep="\n"
-    )
+    print(*lines, sep="\n")
+    print_next([f"rinkside eval {name}", f"tensorboard --logdir {name}", more])
+
+
+def print_next(commands: Iterable[str]) -> None:
+    print("", "Next:", *(f"  {_program_folder()}{command}" for command in commands), sep="\n")
 
 
 def _program_folder() -> str:

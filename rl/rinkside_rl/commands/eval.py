@@ -1,44 +1,51 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from rinkside_rl.commands import Experiment, Json, Player
+from rinkside_rl.commands import Difficulty, Experiment, Json
 
 
 def command(
-    player: Player,
+    players: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="PLAYER...",
+            help="A run folder, a policy file or a built-in bot. Several give a cross table.",
+        ),
+    ],
     against: Annotated[
         str | None, typer.Option(metavar="PLAYER", help="By default, the game's strongest bot.")
     ] = None,
-    matches: Annotated[int, typer.Option(min=1, max=1_000_000)] = 1_000,
+    matches: Annotated[int, typer.Option(min=1, max=1_000_000, help="For each pairing.")] = 1_000,
     seed: Annotated[int, typer.Option(min=0, help="Chooses the maps.")] = 0,
+    difficulty: Difficulty = 5,
+    record: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save each match's replay here.")
+    ] = None,
     experiment: Experiment = None,
     as_json: Json = False,
 ) -> None:
-    """Measure a player on both sides of maps that training never uses."""
+    """Measure players on both sides of maps that training never uses."""
     import json
 
-    from rinkside_envs.venue import visit
-    from rinkside_rl.evaluation import evaluate, slots_for
-    from rinkside_rl.games import locate
-    from rinkside_rl.players import contestant, game_of, load_player
-    from rinkside_rl.terminal import describe
+    import rich
 
-    settings, game = game_of([player, against or ""], experiment)
-    against = against or (game.info.bots[-1] if game.info.bots and game.info.seats > 1 else None)
-    players = [load_player(name, game) for name in (player, against) if name]
-    with visit(locate(settings, slots_for(matches))) as link:
-        own, *rival = (contestant(each, game) for each in players)
-        outcome = evaluate(
-            game,
-            link,
-            own,
-            rival[0] if rival else None,
-            matches,
-            seed=seed,
-            rewards=settings.rewards,
-            options=settings.options,
-        )
+    from rinkside_proto.errors import UserError
+    from rinkside_rl.difficulty import FULL_STRENGTH
+    from rinkside_rl.terminal import describe
+    from rinkside_rl.tournament import Tournament
+
+    player, *others = dict.fromkeys(players)
+    if others and (record or difficulty != FULL_STRENGTH):
+        raise UserError("--record and --difficulty take one player, not a cross table")
+    tournament = Tournament([player, *others, *filter(None, [against])], experiment, matches, seed)
+    if others:
+        table = tournament.cross_table()
+        print(json.dumps(table.as_json())) if as_json else rich.print(table)
+        return
+    against = against or tournament.default_opponent
+    outcome = tournament.play(player, against, difficulty, record)
     if as_json:
         extra = {"win_rate": outcome.win_rate, "interval": outcome.win_interval()}
         print(json.dumps(vars(outcome) | extra))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import ray
 import torch
 
+from rinkside_rl.distributed.placement import on_this_node
 from rinkside_rl.distributed.start import restore_home
 from rinkside_rl.evaluation import Outcome
 from rinkside_rl.exam import Exam
@@ -43,7 +44,9 @@ class Examiner:
 
     def submit(self, policy: Policy) -> None:
         if not self._answer:
-            self._room = self._room or ray.remote(num_cpus=0, max_restarts=-1)(_Room).remote()
+            # It launches games by this process's paths, and must not sit on a spot node.
+            room = ray.remote(num_cpus=0, max_restarts=-1, **on_this_node())(_Room)
+            self._room = self._room or room.remote()
             self._answer = self._room.sit.remote(self._exam, policy)
 
     def collect(self) -> Sitting | None:

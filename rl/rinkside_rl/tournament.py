@@ -1,0 +1,103 @@
+"""`rinkside eval`: one pairing, or every pairing of several players with their ratings."""
+
+import contextlib
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rich.table import Table
+from rich.text import Text
+
+from rinkside_envs.game import game_names
+from rinkside_envs.replay.recorder import Recorder
+from rinkside_envs.venue import visit
+from rinkside_proto.errors import UserError
+from rinkside_rl.difficulty import FULL_STRENGTH
+from rinkside_rl.evaluation import MAX_SLOTS, Outcome, evaluate, slots_for
+from rinkside_rl.games import check_choices, locate
+from rinkside_rl.players import contestant, game_of, load_player
+from rinkside_rl.ratings import Pairing, fit_ratings
+
+
+class Tournament:
+    """Every pairing plays the same maps."""
+
+    def __init__(
+        self, names: Sequence[str], experiment: str | None, matches: int, seed: int
+    ) -> None:
+        self.settings, self.game = game_of(names, experiment)
+        check_choices("", self.settings, self.game)
+        if len(names) > 1 and self.game.info.seats == 1:
+            raise UserError(f"{self.game.info.name} has one seat; evaluate one player at a time")
+        self._players = {name: load_player(name, self.game) for name in names}
+        self._matches, self._seed = matches, seed
+
+    @property
+    def default_opponent(self) -> str | None:
+        info = self.game.info
+        return info.bots[-1] if info.bots and info.seats > 1 else None
+
+    def play(
+        self,
+        name: str,
+        against: str | None,
+        difficulty: int = FULL_STRENGTH,
+        record: Path | None = None,
+    ) -> Outcome:
+        settings, game = self.settings, self.game
+        player = contestant(self._players[name], game, difficulty)
+        opponent = contestant(self._players.get(against, against), game) if against else None
+        most = MAX_SLOTS if settings.game in game_names() else settings.matches_per_worker
+        with contextlib.ExitStack() as stack:
+            recorder = record and stack.enter_context(Recorder(game, record, name, against or ""))
+            link = stack.enter_context(visit(locate(settings, slots_for(self._matches, most))))
+            return evaluate(
+                game,
+                link,
+                player,
+                opponent,
+                self._matches,
+                seed=self._seed,
+                rewards=settings.rewards,
+                options=settings.options,
+                after_step=recorder.note if recorder else None,
+            )
+
+    def cross_table(self) -> "CrossTable":
+        pairs = itertools.combinations(self._players, 2)
+        outcomes = {pair: self.play(*pair) for pair in pairs}
+        pairings = [Pairing(*pair, o.matches, o.points * o.matches) for pair, o in outcomes.items()]
+        ratings = fit_ratings(pairings, self.game.ratings)
+        return CrossTable(dict(sorted(ratings.items(), key=lambda item: -item[1])), outcomes)
+
+
+@dataclass(frozen=True)
+class CrossTable:
+    ratings: dict[str, float]  # best first
+    outcomes: dict[tuple[str, str], Outcome]  # each pairing once
+
+    def as_json(self) -> dict[str, Any]:
+        pairings = [
+            {"player": player, "against": against, **vars(outcome)}
+            for (player, against), outcome in self.outcomes.items()
+        ]
+        return {"ratings": self.ratings, "pairings": pairings}
+
+    def __rich__(self) -> Table:
+        table = Table(caption="The share of matches that the row won against the column", box=None)
+        table.add_column()
+        table.add_column("player", overflow="fold")
+        for heading in ("rating", *range(1, len(self.ratings) + 1)):
+            table.add_column(str(heading), justify="right")
+        for rank, (name, rating) in enumerate(self.ratings.items(), 1):
+            wins = (self._wins(name, against) for against in self.ratings)
+            table.add_row(str(rank), Text(name), f"{rating:.0f}", *wins)
+        return table
+
+    def _wins(self, name: str, against: str) -> str:
+        if outcome := self.outcomes.get((name, against)):
+            return f"{outcome.win_rate:.0%}"
+        outcome = self.outcomes.get((against, name))
+        return f"{outcome.losses / outcome.matches:.0%}" if outcome else "-"
