@@ -1,0 +1,73 @@
+"""A leg as a Tune trial."""
+
+import contextlib
+import time
+from typing import Any
+
+import ray
+from ray import tune
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from rinkside_rl.sweeps.schedule import News
+
+IDLE_SECONDS = 0.05
+
+
+class LegTrainable(tune.Trainable):
+    """Its config holds the trial's `settings` and the `leg`. Its results hold `news`.
+
+    Tune confines whatever a trial starts to the trial's placement group, which is fixed. So the
+    run lives in an actor outside that group, from where it places its workers as `train` does.
+    """
+
+    def setup(self, config: dict[str, Any], arguments: list[ray.ObjectRef]) -> None:
+        """`arguments` are the Lane's. They stay unopened here, which spares importing torch."""
+        self._arguments = arguments
+        self._lane: Any = None
+        self.reset_config(config)
+
+    def reset_config(self, new_config: dict[str, Any]) -> bool:
+        if not self._lane:
+            here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), False)
+            actor = ray.remote(num_cpus=0, scheduling_strategy=here)(_LaneActor)
+            self._lane = actor.remote(*self._arguments)
+        self._lane.call.remote("begin", new_config["settings"], new_config["leg"])
+        self._over = False
+        return True
+
+    def step(self) -> dict[str, Any]:
+        if self._over:
+            time.sleep(IDLE_SECONDS)
+            return {"news": None}
+        try:
+            news = ray.get(self._lane.call.remote("advance"))
+        except ray.exceptions.RayError as error:
+            news, self._lane = News(error=reason(error)), None
+        self._over = news.last
+        return {"news": news}
+
+    def cleanup(self) -> None:
+        if self._lane:
+            with contextlib.suppress(ray.exceptions.RayActorError):
+                ray.get(self._lane.call.remote("close"))
+
+
+def reason(error: BaseException | None) -> str:
+    """Why a trial failed, without Ray's wrapping."""
+    while isinstance(error, ray.exceptions.RayTaskError):
+        error = error.cause
+    if isinstance(error, ray.exceptions.RayActorError):
+        return "its process died; the machine may have run out of memory"
+    return f"{type(error).__name__}: {error}"
+
+
+class _LaneActor:
+    """Imports the Lane in its own process only."""
+
+    def __init__(self, *arguments: Any) -> None:
+        from rinkside_rl.sweeps.lane import Lane
+
+        self._lane = Lane(*arguments)
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        return getattr(self._lane, method)(*arguments)
