@@ -60,6 +60,6 @@ class Actor:
     def appraise(self, outputs: Floats, actions: Floats) -> tuple[Floats, Floats]:
         """The log-probability of actions[step], and the value, under outputs[output, step]."""
         network = self.network
-        prediction = Prediction(torch.from_numpy(outputs), network.sizes, network.log_std)
+        prediction = Prediction(torch.from_numpy(outputs), network)
         log_p, _ = prediction.judge(torch.from_numpy(actions).T)
         return log_p.numpy(), network.as_returns(prediction.values).numpy()

@@ -34,23 +34,25 @@ class Prediction:
     Actions follow the same layout, as each branch's choice and then each amount.
     """
 
-    def __init__(self, outputs: Tensor, sizes: Sequence[int], log_std: Tensor) -> None:
-        *self.logits, self.means, values = outputs.split([*sizes, len(log_std), 1])
-        self.values = values[0]  # in units of the spread of returns
-        self._log_std = log_std[:, None]
+    def __init__(self, outputs: Tensor, network: "Network") -> None:
+        self._network = network
+        *self.logits, self.means, values = outputs.split([*network.sizes, len(network.log_std), 1])
+        self.values = values.squeeze(0)  # in units of the spread of returns
 
     def judge(self, actions: Tensor) -> tuple[Tensor, Tensor]:
         """Each action's log-probability, and each distribution's entropy."""
         branches = len(self.logits)
-        log_p = entropy = torch.zeros((), device=actions.device)
-        for logits, choices in zip(self.logits, actions[:branches].long(), strict=True):
-            log_all = logits.log_softmax(0)
-            log_p = log_p + log_all.gather(0, choices[None])[0]
-            entropy = entropy - (log_all.exp() * log_all).sum(0)
+        log_p = entropy = actions.new_zeros(())
+        if branches:
+            log_all = torch.cat([logits.log_softmax(0) for logits in self.logits])
+            rows = actions[:branches].long() + self._network.first_rows
+            log_p = log_all.gather(0, rows).sum(0)
+            entropy = -(log_all.exp() * log_all).sum(0)
         if len(self.means):
-            distance = (actions[branches:] - self.means) / self._log_std.exp()
-            log_p = log_p - (0.5 * distance**2 + self._log_std + LOG_SQRT_TAU).sum(0)
-            entropy = entropy + (self._log_std + LOG_SQRT_TAU + 0.5).sum()
+            log_std = self._network.log_std[:, None]
+            distance = (actions[branches:] - self.means) / log_std.exp()
+            log_p = log_p - (0.5 * distance**2 + log_std + LOG_SQRT_TAU).sum(0)
+            entropy = entropy + (log_std + LOG_SQRT_TAU + 0.5).sum()
         return log_p, entropy
 
 
@@ -83,10 +85,14 @@ class Moments(nn.Module):
 class Network(nn.Module):
     """A ReLU trunk, and one head for the logits, the amounts' means and the value."""
 
+    first_rows: Tensor  # of each branch's logits, among the outputs
+
     def __init__(self, spaces: Spaces, hidden: Sequence[int]) -> None:
         super().__init__()
-        self.bf16 = False  # for the trunk only
+        self.bf16 = False  # for the matrix products only
         self.sizes = [len(choices) for choices in spaces.actions.values()]
+        starts = torch.tensor([0, *itertools.accumulate(self.sizes)])[:-1, None]
+        self.register_buffer("first_rows", starts, persistent=False)
         widths = (len(spaces.observations), *hidden)
         self.inputs = Moments(widths[0]) if spaces.normalize else None
         self.trunk = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
@@ -125,14 +131,14 @@ class Network(nn.Module):
         return observations.bfloat16() if self.bf16 else observations
 
     def predict(self, inputs: Tensor) -> Prediction:
-        return Prediction(self.outputs(inputs), self.sizes, self.log_std)
+        return Prediction(self.outputs(inputs), self)
 
     def outputs(self, inputs: Tensor) -> Tensor:
         """[output, batch]: each branch's logits, the amounts' means and the value."""
         for layer in cast(Iterable[nn.Linear], self.trunk):
             weight, bias = layer.weight.to(inputs.dtype), layer.bias.to(inputs.dtype)
             inputs = nn.functional.linear(inputs, weight, bias).relu_()
-        return torch.addmm(self.head.bias[:, None], self.head.weight, inputs.float().T)
+        return (self.head.weight.to(inputs.dtype) @ inputs.T).float() + self.head.bias[:, None]
 
     def as_returns(self, values: Tensor) -> Tensor:
         return values * self.returns.deviation + self.returns.mean

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from rinkside_rl.batch import Batch
 from rinkside_rl.network import Network, Prediction
@@ -43,14 +44,15 @@ def loss(
     log_p, entropies = prediction.judge(targets.actions)
     log_ratio = log_p - targets.log_p
     ratio = log_ratio.exp()
-    clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-    policy_loss = -torch.minimum(ratio * targets.advantages, clipped * targets.advantages).mean()
-    value_loss = torch.nn.functional.mse_loss(prediction.values, targets.values)
-    entropy = entropies.mean()
-    total = policy_loss + settings.value_loss * value_loss - entropy_bonus * entropy
     with torch.no_grad():
+        clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+        held = (ratio - clipped) * targets.advantages > 0  # pushed far enough the right way
         kl = (ratio - 1 - log_ratio).mean()
         clip_fraction = (ratio != clipped).float().mean()
+    policy_loss = -(clipped.where(held, ratio) * targets.advantages).mean()
+    value_loss = nn.functional.mse_loss(prediction.values, targets.values)
+    entropy = entropies.mean()
+    total = policy_loss + settings.value_loss * value_loss - entropy_bonus * entropy
     return total, Health(policy_loss, value_loss, entropy, kl, clip_fraction)
 
 
@@ -60,24 +62,28 @@ class Trainer:
     def __init__(self, network: Network) -> None:
         self.network = network
         self.device = network.head.weight.device
-        self._parameters = {name: p for name, p in network.named_parameters() if p.numel()}
-        self.optimizer = torch.optim.Adam(self._parameters.values(), eps=ADAM_EPSILON, fused=True)
+        self._shapes = {name: p.shape for name, p in network.named_parameters() if p.numel()}
+        self._flat = _flatten([network.get_parameter(name) for name in self._shapes])
+        self.optimizer = torch.optim.Adam([self._flat], eps=ADAM_EPSILON, fused=True)
 
     def moments(self) -> Tensors:
-        return {
-            f"{name}/{kind}": tensor.cpu().numpy().copy()
-            for name, parameter in self._parameters.items()
-            for kind, tensor in self.optimizer.state.get(parameter, {}).items()
-        }
+        """Adam's state, under the names of the weights."""
+        state, sizes = self.optimizer.state[self._flat], [s.numel() for s in self._shapes.values()]
+        moments = {}
+        for kind, tensor in state.items():
+            copy = tensor.to("cpu", copy=True)
+            parts = copy.split(sizes) if copy.dim() else [copy] * len(sizes)
+            for (name, shape), part in zip(self._shapes.items(), parts, strict=True):
+                moments[f"{name}/{kind}"] = (part.view(shape) if copy.dim() else part).numpy()
+        return moments
 
     def load(self, weights: Tensors, moments: Tensors) -> None:
         self.network.load(weights)
-        self.optimizer.state.clear()
-        for key, array in moments.items():
-            name, kind = key.split("/")
-            self.optimizer.state[self._parameters[name]][kind] = torch.tensor(
-                array, device=self.device
-            )
+        state = self.optimizer.state[self._flat] = {}
+        for kind in {key.partition("/")[2] for key in moments}:
+            parts = [moments[f"{name}/{kind}"] for name in self._shapes]
+            whole = np.concatenate(parts, axis=None) if parts[0].ndim else parts[0]
+            state[kind] = torch.tensor(whole, device=self.device)
 
     def update(
         self, batches: Sequence[Batch], settings: PPO, steps: int
@@ -94,12 +100,7 @@ class Trainer:
             total, health = loss(
                 prediction, Targets(chosen[:-3], *chosen[-3:]), settings, share * settings.entropy
             )
-            self.optimizer.zero_grad()
-            total.backward()
-            torch.nn.utils.clip_grad_norm_(
-                self._parameters.values(), settings.max_gradient, foreach=True
-            )
-            self.optimizer.step()
+            self._descend(total, settings.max_gradient)
             healths.append(torch.stack(health).detach())
         report = dict(zip(Health._fields, torch.stack(healths).mean(0).tolist(), strict=True))
         if not (self._is_finite() and all(map(math.isfinite, report.values()))):
@@ -109,6 +110,12 @@ class Trainer:
             "explained_variance": explained.item(),
             "learning_rate": self.optimizer.param_groups[0]["lr"],
         }
+
+    def _descend(self, total: Tensor, max_gradient: float) -> None:
+        gradient = cast(Tensor, self._flat.grad).zero_()
+        total.backward()
+        gradient *= (max_gradient / gradient.norm()).clamp_(max=1)
+        self.optimizer.step()
 
     def _prepare(self, batches: Sequence[Batch]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The inputs, the Targets stacked, the rows that count, and the explained variance."""
@@ -141,6 +148,17 @@ class Trainer:
         moments = [tensor for state in self.optimizer.state.values() for tensor in state.values()]
         tensors = [*self.network.state_dict().values(), *moments]
         return bool(torch.cat([tensor.flatten() for tensor in tensors]).isfinite().all())
+
+
+def _flatten(parameters: Sequence[nn.Parameter]) -> nn.Parameter:
+    """Make the parameters, and their gradients, views of one vector, which is quicker to step."""
+    flat = nn.Parameter(nn.utils.parameters_to_vector(parameters).detach())
+    flat.grad = torch.zeros_like(flat)
+    nn.utils.vector_to_parameters(flat.data, parameters)
+    gradients = flat.grad.split([parameter.numel() for parameter in parameters])
+    for parameter, gradient in zip(parameters, gradients, strict=True):
+        parameter.grad = gradient.view_as(parameter)
+    return flat
 
 
 def _join(parts: list[Tensor]) -> Tensor:

@@ -60,10 +60,10 @@ SPACES = Spaces(
 )
 
 REWARDS = {
-    "puck_side": 0.002,
+    "puck_side": 0.02,
     "block_damage": 0.05,
-    "block_loss": 0.0,
-    "goal": 1.0,
-    "win": 1.0,
+    "block_loss": -0.05,
+    "goal": 0.5,
+    "win": 0.0,
     "touch": 0.0,
 }

@@ -10,8 +10,10 @@ from rinkside_envs.polypuck.state import Matches, match_in, matches_on
 from rinkside_proto.table import Board, Records
 
 # How far an offset goes from each anchor, in cells. From the paddle it is as far as a dash goes
-# in one decision. Round the puck's path it is short, to choose where on the paddle the puck lands.
-OFFSET_SIZES = (Point(1.5, 1.5), Point(0.8, 0.5), Point(1.0, 0.5), Point(3.0, 3.0))
+# in one decision. Across the puck's path it is short, to choose where on the paddle the puck lands.
+OFFSET_SIZES = (Point(1.5, 1.5), Point(0.8, 0.5), Point(2.5, 0.3), Point(3.0, 3.0))
+FRONT_DEPTH = 2.5  # cells from the home line to the line on which the crossing is met
+SQUARE_DEPTH = 0.55  # a paddle that covers the crossing this far behind it returns the puck level
 
 _DIRECTIONS = tuple(OFFSETS.values())
 
@@ -44,19 +46,20 @@ def _tally(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
 def _command(matches: Matches, slots: Ints, seats: Ints, actions: Floats, out: Records) -> None:
     for player in range(len(slots)):
         slot, seat = int(slots[player]), int(seats[player])
-        anchor, offset = int(actions[player, 0]), int(actions[player, 1])
-        origin = _anchor_point(look(match_in(matches, slot), seat), anchor)
-        size, (forward, up) = OFFSET_SIZES[anchor], _DIRECTIONS[offset]
-        target = Point(origin.x + forward * size.x, origin.y + up * size.y)
+        sight = look(match_in(matches, slot), seat)
+        target = _target(sight, int(actions[player, 0]), int(actions[player, 1]))
         write_command(out[slot, seat], seat, target, int(actions[player, 2]))
 
 
 @kernel
-def _anchor_point(sight: Sight, anchor: int) -> Point:
+def _target(sight: Sight, anchor: int, offset: int) -> Point:
+    size, (forward, up) = OFFSET_SIZES[anchor], _DIRECTIONS[offset]
+    origin = Point(sight.home_x, 0.0)
     if anchor == Anchor.SELF:
-        return sight.paddle
-    if anchor == Anchor.PUCK:
-        return sight.puck
-    if anchor == Anchor.CROSSING:
-        return Point(sight.home_x, crossing(sight, sight.home_x).y)
-    return Point(sight.home_x, 0.0)
+        origin = sight.paddle
+    elif anchor == Anchor.PUCK:
+        origin = sight.puck
+    elif anchor == Anchor.CROSSING:  # forward and back move along the puck's path
+        line_x = sight.home_x + FRONT_DEPTH
+        origin = Point(line_x, crossing(sight, line_x + forward * size.x - SQUARE_DEPTH).y)
+    return Point(origin.x + forward * size.x, origin.y + up * size.y)

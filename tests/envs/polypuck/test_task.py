@@ -88,7 +88,7 @@ def test_inputs_hold_what_their_names_say():
     [
         (("self", "back_up", "dash"), (-9.5, 4.5, 1)),
         (("puck", "none", "fireball"), (3.2, 6, 2)),
-        (("crossing", "forward_down", "none"), (-9, 3.5, 0)),
+        (("crossing", "forward_down", "none"), (-5, 6.37, 0)),
         (("home", "up", "none"), (-10, 3, 0)),
     ],
 )

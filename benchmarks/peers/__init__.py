@@ -1,0 +1,41 @@
+"""Other trainers on PolyPuck, in process, with Rinkside's task, network and PPO settings.
+
+Each is a program that takes `rinkside train`'s key=value words, and prints one JSON object.
+"""
+
+import argparse
+import json
+import time
+
+from rinkside_envs.game import load_game
+from rinkside_rl.experiment import load_settings
+from rinkside_rl.games import resolve
+from rinkside_rl.settings import Settings
+
+ENV_ID = "rinkside_envs:rinkside/polypuck-v0"
+WARM_UP_UPDATES = 2
+
+
+def parse(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, Settings]:
+    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
+    parser.add_argument("--threads", type=int, default=2)
+    options = parser.parse_args()
+    return options, resolve(load_settings(None, options.overrides), load_game("polypuck"))
+
+
+class Meter:
+    """Times whole updates, after the first few."""
+
+    def __init__(self, seconds: float | None) -> None:
+        self._seconds = seconds or float("inf")
+        self._marks: list[tuple[float, int]] = []
+
+    def mark(self, steps: int) -> bool:
+        """Call after each update. Returns whether there is time for more."""
+        self._marks.append((time.monotonic(), steps))
+        timed = self._marks[WARM_UP_UPDATES - 1 :]
+        return len(timed) < 2 or timed[-1][0] - timed[0][0] < self._seconds
+
+    def print(self) -> None:
+        (start, first), (end, last) = self._marks[WARM_UP_UPDATES - 1], self._marks[-1]
+        print(json.dumps({"steps": last, "steps_per_second": (last - first) / (end - start)}))
