@@ -41,10 +41,6 @@ Answer = TypeVar("Answer")
 log = logging.getLogger(__name__)
 
 
-class LearnerLostError(Exception):
-    """The learner's process or node is gone."""
-
-
 class Config(AlgorithmConfig):
     def get_default_rl_module_spec(self) -> RLModuleSpec:
         return RLModuleSpec(Module)

@@ -8,6 +8,7 @@ nothing may import Ray before `ray_session`.
 import contextlib
 import os
 import site
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -46,15 +47,21 @@ def is_private() -> bool:
 def ray_session(log: Path, settings: Settings | None = None) -> Iterator[None]:
     """Ray, for as long as the block lasts. What it has to say goes to `log`, not the terminal.
 
-    On a cluster, every node gets this process's code, and the game that the settings launch.
+    On a cluster, every node gets this process's code. A command gives its settings: their game
+    then travels too, and standard output, where Ray reports dead nodes, is kept for the result.
     """
     joining = on_cluster()
     os.environ.update(QUIET)
     if not joining:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # binds loopback, on any system
+        os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112  or any program starves the games
     import ray
 
-    with noise_to(log) as silence:
+    with (
+        noise_to(log) as silence,
+        log.open("a", buffering=1, encoding="utf-8") as file,
+        contextlib.redirect_stdout(file if settings else sys.stdout),
+    ):
         try:
             with contextlib.nullcontext() if joining else _private_home():
                 if joining:
