@@ -1,7 +1,4 @@
 import json
-import os
-import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -11,10 +8,12 @@ from rinkside_proto import udp
 from rinkside_proto.errors import UserError
 from rinkside_rl.check import check_game
 from rinkside_rl.check.trial import Patience
+from tests.godot.engine import godot
 from tests.support import faulty
 from tests.support.cli import rinkside
 
 PATIENCE = Patience(steps=60, seconds=200, wait=120)
+OWN_CELLS = ("ground.+0.+[01]",)  # inputs of artillery: where a fighter stands, no ground can be
 
 
 def launching(fault="none"):
@@ -157,7 +156,7 @@ def test_an_address_where_nothing_answers():
 def test_a_built_in_game_passes(game, monkeypatch):
     with HostProcess(host_command(game), 64) as host:
         monkeypatch.setenv("RINKSIDE_TOKEN", host.token)
-        verdict = check_game(None, [], host.address(), Patience(5_000, 200, 120))
+        verdict = check_game(None, [], host.address(), Patience(5_000, 200, 120, OWN_CELLS))
     assert verdict.faults == [], verdict.as_text()
     assert set(verdict.warnings) <= {"speed"}, verdict.as_text()
 
@@ -173,15 +172,15 @@ def test_the_command_reports_through_its_status():
 
 
 def test_a_gdscript_parse_error_is_reported_although_godot_keeps_running(tmp_path, monkeypatch):
-    installer = Path(__file__).parents[2] / ".ci/install-godot"
-    godot = os.environ.get("GODOT") or subprocess.check_output([installer], text=True).strip()
-    monkeypatch.setenv("GODOT", godot)
-    (tmp_path / "project.godot").write_text('[application]\nrun/main_scene="res://main.tscn"\n')
-    (tmp_path / "main.gd").write_text("extends Node\n\nfunc _ready(:\n\tpass\n")
-    (tmp_path / "main.tscn").write_text(
-        '[gd_scene format=3]\n[ext_resource type="Script" path="res://main.gd" id="1"]\n'
-        '[node name="Main" type="Node"]\nscript = ExtResource("1")\n'
+    monkeypatch.setenv("GODOT", godot())
+    for variable in ("XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    (tmp_path / "project.godot").write_text(
+        'config_version=5\n[application]\nrun/main_scene="res://main.tscn"\n'
+        '[autoload]\nRinkside="*res://main.gd"\n'
     )
+    (tmp_path / "main.gd").write_text("extends Node\n\nfunc _ready(:\n\tpass\n")
+    (tmp_path / "main.tscn").write_text('[gd_scene format=3]\n[node name="Main" type="Node"]\n')
     verdict = check_game(None, [f"godot={tmp_path}"], None, PATIENCE)
     assert verdict.faults == ["handshake", "output"]
     assert message(verdict, "handshake") == "the game printed an error and did not listen"

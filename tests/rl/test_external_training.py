@@ -1,9 +1,22 @@
 """An external game from its launch command to a trained policy, as a user goes about it."""
 
+import contextlib
+import copy
+import itertools
 import json
 
+import pytest
+import torch
+
 from rinkside_envs.launcher import HostProcess
+from rinkside_rl.coach import Coach, Update, first_checkpoint
+from rinkside_rl.exam import Exam
+from rinkside_rl.experiment import load_settings
+from rinkside_rl.games import find_game, resolve
+from rinkside_rl.network import Network
 from rinkside_rl.policy import read_policy
+from rinkside_rl.ppo import Trainer
+from rinkside_rl.sampler import Sampler
 from tests.support import faulty
 from tests.support.cli import curves, rinkside_json
 
@@ -45,3 +58,22 @@ def test_a_launched_game_learns_a_users_task_and_resumes_on_a_running_host(tmp_p
         second = rinkside_json("train", "--resume", "run", *attached)
         assert first["steps"] < 80_000 <= second["steps"]
         assert rinkside_json("eval", "run", "--matches", 50)["mean_return"] > -5_000
+
+
+@pytest.mark.parametrize(
+    ("name", "steps", "solved"), [("CartPole-v1", 200_000, 475), ("Pendulum-v1", 350_000, -200)]
+)
+def test_the_defaults_solve_classic_tasks(name, steps, solved):
+    torch.set_num_threads(1)
+    settings = load_settings(None, [f"game=gym:{name}", "exam.matches=64"])
+    game = find_game(settings)
+    settings = resolve(settings, game)
+    coach = Coach(settings, game, first_checkpoint(settings, game))
+    trainer, requests = Trainer(Network.of(coach.policy)), itertools.count()
+    with contextlib.closing(Sampler(0)) as sampler:
+        while coach.steps < steps:
+            coach.receive(0, copy.deepcopy(sampler.sample(coach.assignment(), next(requests))))
+            if batches := coach.ready_batches():
+                health = trainer.update(batches, settings.ppo, coach.steps)
+                coach.learned(Update(health, trainer.network.weights(), {}, 0))
+    assert Exam.of(settings, game).sit(coach.policy).mean_return >= solved

@@ -47,6 +47,7 @@ class Walk:
 
     def start(self, slots):
         self.inputs[slots] = 0
+        self.inputs["place"][slots] = np.random.default_rng().choice([0.0, -0.0], len(slots))
         if self.fault != "rewards_not_cleared":
             self.rewards[slots] = 0
         if self.fault != "constant_observation":

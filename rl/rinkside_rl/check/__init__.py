@@ -21,6 +21,7 @@ from rinkside_rl.settings import AUTO, Settings
 
 ANSWER_SECONDS = 10.0
 MAX_SLOTS = 64
+SHOWN_ERRORS = 5  # later ones mostly follow from these
 _NOT_FINITE = re.compile(r" is -?(nan|inf) in slot ")
 
 
@@ -56,8 +57,6 @@ def check_game(
             _examine(link, settings, patience, process, verdict)
         except (LinkError, RefusedError) as error:
             verdict.add(_failed_check(error, verdict), Level.FAULT, str(error))
-            if process:
-                process.hear_out()
         if process:
             _report_output(process, verdict)
     return verdict
@@ -107,12 +106,16 @@ def _failed_check(error: Exception, verdict: Verdict) -> str:
 
 
 def _report_output(process: HostProcess, verdict: Verdict) -> None:
+    """The first errors, and the last words of a game that broke off."""
     broke_off = bool({"handshake", "link"}.intersection(verdict.faults))
-    if broke_off and process.last_output:
-        lines = [line for line in process.errors if line not in process.last_output]
+    if broke_off or process.errors:
+        process.hear_out()
+    last = process.last_output if broke_off else ""
+    lines = [error for error in process.errors[:SHOWN_ERRORS] if error not in last]
+    if lines and last:
+        lines.append("...")
+    if lines or last:
         level = Level.FAULT if process.errors else Level.WARNING
-        verdict.add("output", level, "\n".join(["the game printed:", *lines, process.last_output]))
-    elif process.errors:
-        verdict.add("output", Level.FAULT, "\n".join(["the game printed errors:", *process.errors]))
+        verdict.add("output", level, "\n".join(["the game printed:", *lines, last]).rstrip())
     else:
         verdict.add("output", Level.OK, "the game printed no errors")

@@ -7,6 +7,7 @@ shows only against the same play without repeats, so it needs a game that replay
 from collections.abc import Iterator
 
 from rinkside_envs.game import Game
+from rinkside_proto.table import as_floats
 from rinkside_rl.check.probe import Probe
 from rinkside_rl.check.trial import RandomPlay
 from rinkside_rl.check.verdict import Finding, Level
@@ -52,5 +53,7 @@ def _history(game: Game, link: Probe, settings: Settings, *, repeating: bool) ->
     history = []
     for _ in range(STEPS):
         play.step()
-        history.append(hash(tuple(link.board[each.name].tobytes() for each in game.info.channels)))
+        # Adding 0 clears the sign of a zero, which the link does not count as a change.
+        state = (as_floats(link.board[channel.name]) + 0 for channel in game.info.channels)
+        history.append(hash(tuple(values.tobytes() for values in state)))
     return history
