@@ -87,10 +87,10 @@ def _write_firing(match: Match, seat: int, side: float, inputs: Floats) -> None:
     for value in _firing_inputs(match, seat, side):
         inputs[index] = value
         index += 1
-    for owner, towards in ((seat, side), (1 - seat, -side)):
+    for body, towards in ((match.bodies[seat], side), (match.bodies[1 - seat], -side)):
         for ray in range(len(_RAYS)):
             heading = Point(towards * _RAY_X[ray], _RAY_Y[ray])
-            inputs[index] = _clearance(match.terrain, middle(match.bodies[owner]), heading)
+            inputs[index] = _clearance(match.terrain, middle(body), heading)
             index += 1
 
 

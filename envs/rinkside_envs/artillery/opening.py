@@ -24,8 +24,8 @@ FIRST_AIMS = (0, 75)  # degrees
 DETOUR = 1.5  # the dearest route of a moving drill, as a multiple of the option `distance`
 MAX_TRIES = 50  # to find a target that can be reached
 
-_FIRST_SEAT, _GAP, _LEFT, _SIDE, _AIM, _SPOT = range(0, 12, 2)  # indices of random numbers
-_TRIES = 12
+# Indices into the stream PLACES. An aim and a spot are drawn for each character.
+_FIRST_SEAT, _GAP, _LEFT, _SIDE, _AIM, _SPOT, _TRIES = range(0, 14, 2)
 
 
 @kernel
