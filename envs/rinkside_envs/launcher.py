@@ -17,7 +17,7 @@ from rinkside_proto.udp import TOKEN_VARIABLE
 from rinkside_proto.wire import printable
 
 START_SECONDS = 120.0  # a first start compiles the rules
-LAST_WORDS_SECONDS = 1.0
+LAST_WORDS_SECONDS = 3.0
 SCRIPT_ERROR_SECONDS = 3.0  # after such an error Godot stays alive, and may never listen
 KEPT_LINES = 20
 MAX_LINE_LENGTH = 4_096

@@ -27,16 +27,24 @@ Slots = NDArray[np.integer]
 Vectors = Iterator[tuple[int, bytes]]  # each one's id and floats
 FLOAT = np.dtype("<f4")
 CELL_ROW_WIDTH = 3  # slot, index, value
+WIDE_ROW = 64  # values; from here on, copying whole rows beats picking out those that moved
 NO_SLOTS = np.empty(0, np.int32)
+
+# Once glibc has freed a block this large, it keeps smaller ones for reuse. Until then it hands a
+# large frame's buffers back to the system in every step, which makes the link three times slower.
+np.empty(2**24, np.uint8)
 
 
 class Publisher:
     def __init__(self, channels: Sequence[Channel], board: Board) -> None:
-        self._copies: list[_RowCopy | _GridCopy] = []
+        self._copies: list[_RowCopy | _WideCopy | _GridCopy] = []
         hints = {}
-        if plain := [channel for channel in channels if not channel.cell_id]:
-            self._copies.append(rows := _RowCopy(plain, board))
+        plain = [channel for channel in channels if not channel.cell_id]
+        wide = [c for c in plain if c.width >= WIDE_ROW and not c.threshold]
+        if narrow := [channel for channel in plain if channel not in wide]:
+            self._copies.append(rows := _RowCopy(narrow, board))
             hints = rows.changed_in
+        self._copies += (_WideCopy(channel, board) for channel in wide)
         for grid in (channel for channel in channels if channel.cell_id):
             self._copies.append(_GridCopy(grid, board, hints.get(grid.changes_with)))
 
@@ -93,6 +101,23 @@ class _RowCopy:
         changed = self._changed_in > since
         for vector_id, rows, own in self._wire_rows:
             yield vector_id, rows.compress(changed[own]).tobytes()
+
+
+class _WideCopy:
+    """The published copy of one wide channel with no threshold, such as a game's observations."""
+
+    def __init__(self, channel: Channel, board: Board) -> None:
+        self._id = channel.id
+        self._live = as_floats(board[channel.name])
+        self._wire = _with_slots(np.arange(len(self._live)), self._live)
+        self._changed_in = np.ones(len(self._live), np.int64)
+
+    def refresh(self, number: int, started: Slots) -> None:
+        self._changed_in[(self._live != self._wire[:, 1:]).any(axis=1)] = number
+        self._wire[:, 1:] = self._live
+
+    def changes(self, since: int) -> Vectors:
+        yield self._id, self._wire[self._changed_in > since].tobytes()
 
 
 class _GridCopy:
@@ -203,8 +228,9 @@ def _invalid(vectors: dict["_RowReader", bytes]) -> NDArray[np.intp]:
     values = np.frombuffer(b"".join(vectors.values()), FLOAT)
     valid = values >= np.frombuffer(b"".join(lows), FLOAT)
     valid &= values <= np.frombuffer(b"".join(highs), FLOAT)
-    fraction = np.frombuffer(b"".join(wholes), bool) & (np.floor(values) != values)
-    return (fraction | ~valid).nonzero()[0]
+    if len(outside := (~valid).nonzero()[0]):
+        return outside
+    return (np.frombuffer(b"".join(wholes), bool) & (np.floor(values) != values)).nonzero()[0]
 
 
 class _RowReader:

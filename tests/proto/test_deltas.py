@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from rinkside_proto import ProtocolError
 from rinkside_proto import link_pb2 as pb
-from rinkside_proto.deltas import Mirror, Publisher, parse_update
+from rinkside_proto.deltas import WIDE_ROW, Mirror, Publisher, parse_update
 from rinkside_proto.table import Channel, Field, as_floats, counter, new_board
 from tests.support.network import snapshot
 
@@ -18,6 +18,7 @@ CHANNELS = (
     Channel(8, "ball", (Field("x", -2, 2), Field("y", -2, 2)), threshold=0.25),
     Channel(9, "score", (counter("points"),), shape=(2,)),
     Channel(10, "map", (Field("height", -2, 2),), (2, 3), threshold=0.5, cell_id=11),
+    Channel(13, "wide", (Field("x", -2, 2),), (WIDE_ROW,)),
     Channel(12, "narrow", (Field("x", -0.7, 0.1),)),  # neither end is a 32-bit float
 )
 
@@ -38,7 +39,7 @@ def update_of(*vectors):
 
 
 slot = st.integers(0, MATCHES - 1)
-edit = st.tuples(st.sampled_from(CHANNELS[:3]), slot, st.integers(0, 5), st.floats(-2, 2))
+edit = st.tuples(st.sampled_from(CHANNELS[:4]), slot, st.integers(0, 5), st.floats(-2, 2))
 fate = st.sampled_from(["lost", "applied", "acknowledged"])
 frame = st.tuples(st.lists(edit, max_size=6), st.lists(slot, max_size=1), fate)
 
