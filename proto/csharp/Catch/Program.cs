@@ -1,0 +1,51 @@
+using Rinkside;
+
+var game = new Game("catch")
+{
+    Observations = { "basket_x", "ball_x", "ball_y", "ball_drift" },
+    Actions = { Field.Choice("direction", 3), Field.Amount("effort", 0, 1) },
+    Rewards = { "caught", "sweat" },
+};
+using var host = new Host(game, slot => new Catch(), HostSettings.FromEnvironment() ?? new() { Port = 7777 });
+host.Run();
+
+/// <summary>Five balls fall one after another, and a basket moves along the floor to catch them.</summary>
+class Catch : Match
+{
+    const int Balls = 5;
+    const float FallPerTick = 1 / 60f, BasketPerTick = 2.5f / 60, MaxDriftPerTick = 0.5f / 60;
+    const float BasketRadius = 0.2f;
+
+    Random random = new();
+    float basketX, ballX, ballY, drift;
+    int dropped;
+
+    protected override void Start(int seed)
+    {
+        random = new Random(seed);
+        (basketX, dropped) = (0, 0);
+        Drop();
+    }
+
+    protected override void Tick()
+    {
+        float push = (Action("direction") - 1) * Action("effort");
+        basketX = Math.Clamp(basketX + push * BasketPerTick, -1, 1);
+        Reward("sweat", -0.001f * Math.Abs(push));
+        ballX = Math.Clamp(ballX + drift, -1, 1);
+        ballY -= FallPerTick;
+        if (ballY > 0) return;
+        if (Math.Abs(ballX - basketX) < BasketRadius) Reward("caught", 1);
+        if (dropped == Balls) Finish();
+        else Drop();
+    }
+
+    protected override float[] Observe(int seat) => new[] { basketX, ballX, ballY, drift / MaxDriftPerTick };
+
+    void Drop()
+    {
+        (ballX, ballY) = (2 * random.NextSingle() - 1, 1);
+        drift = (2 * random.NextSingle() - 1) * MaxDriftPerTick;
+        dropped++;
+    }
+}
