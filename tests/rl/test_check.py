@@ -11,6 +11,8 @@ from rinkside_rl.check.trial import Patience
 from tests.godot.engine import godot
 from tests.support import faulty
 from tests.support.cli import rinkside
+from tests.support.relay import relay
+from tests.support.weather import Weather
 
 PATIENCE = Patience(steps=60, seconds=200, wait=120)
 OWN_CELLS = ("ground.+0.+[01]",)  # inputs of artillery: where a fighter stands, no ground can be
@@ -200,3 +202,16 @@ def test_a_task_with_its_own_spaces_needs_no_observations_channel(tmp_path):
     )
     verdict = check("no_observations", f"task={tmp_path / 'task.py'}:Raw")
     assert (verdict.faults, list(verdict.ranges)) == ([], ["place"])
+
+
+def test_both_seats_play_at_random_through_a_bad_network(monkeypatch):
+    words = ["opponent=self", "options.seconds=4", "link.datagram_bytes=1200"]
+    with (
+        HostProcess(host_command("polypuck"), 4) as host,
+        relay(host.address(), Weather(drop=0.1, duplicate=0.1)) as address,
+    ):
+        monkeypatch.setenv("RINKSIDE_TOKEN", host.token)
+        verdict = check_game(None, words, address, Patience(60, 200, 120, allowed=("*",)))
+    assert verdict.faults == []
+    assert set(verdict.warnings) <= {"speed"}
+    assert verdict.ranges["rival.fireball.flying"] == (0, 1)
