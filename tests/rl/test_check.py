@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from rinkside_envs.external.godot import FLAGS
 from rinkside_envs.game import game_names
 from rinkside_envs.launcher import HostProcess, host_command
 from rinkside_proto import udp
@@ -15,7 +16,6 @@ from tests.support.relay import relay
 from tests.support.weather import Weather
 
 PATIENCE = Patience(steps=60, seconds=200, wait=120)
-OWN_CELLS = ("ground.+0.+[01]",)  # inputs of artillery: where a fighter stands, no ground can be
 
 
 def launching(fault="none"):
@@ -158,7 +158,7 @@ def test_an_address_where_nothing_answers():
 def test_a_built_in_game_passes(game, monkeypatch):
     with HostProcess(host_command(game), 64) as host:
         monkeypatch.setenv("RINKSIDE_TOKEN", host.token)
-        verdict = check_game(None, [], host.address(), Patience(5_000, 200, 120, OWN_CELLS))
+        verdict = check_game(None, [], host.address(), Patience(5_000, 200, 120))
     assert verdict.faults == [], verdict.as_text()
     assert set(verdict.warnings) <= {"speed"}, verdict.as_text()
 
@@ -174,7 +174,6 @@ def test_the_command_reports_through_its_status():
 
 
 def test_a_gdscript_parse_error_is_reported_although_godot_keeps_running(tmp_path, monkeypatch):
-    monkeypatch.setenv("GODOT", godot())
     for variable in ("XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(variable, str(tmp_path))
     (tmp_path / "project.godot").write_text(
@@ -183,7 +182,8 @@ def test_a_gdscript_parse_error_is_reported_although_godot_keeps_running(tmp_pat
     )
     (tmp_path / "main.gd").write_text("extends Node\n\nfunc _ready(:\n\tpass\n")
     (tmp_path / "main.tscn").write_text('[gd_scene format=3]\n[node name="Main" type="Node"]\n')
-    verdict = check_game(None, [f"godot={tmp_path}"], None, PATIENCE)
+    command = [godot(), *FLAGS, "--path", str(tmp_path)]
+    verdict = check_game(None, [f"command={json.dumps(command)}"], None, PATIENCE)
     assert verdict.faults == ["handshake", "output"]
     assert message(verdict, "handshake") == "the game printed an error and did not listen"
     assert "Parse Error" in message(verdict, "output")
@@ -193,7 +193,8 @@ def test_a_gdscript_parse_error_is_reported_although_godot_keeps_running(tmp_pat
 def test_a_task_with_its_own_spaces_needs_no_observations_channel(tmp_path):
     (tmp_path / "task.py").write_text(
         "from rinkside_envs.external import ExternalTask\n"
-        "from rinkside_envs.game import Spaces\n"
+        "from rinkside_envs.external.godot import FLAGS
+from rinkside_envs.game import Spaces\n"
         "class Raw(ExternalTask):\n"
         "    spaces = Spaces(1, ('place',), {'jump': ('no', 'yes')}, ('stride',))\n"
         "    rewards = {'progress': 1, 'arrival': 1}\n"
