@@ -193,8 +193,7 @@ def test_a_gdscript_parse_error_is_reported_although_godot_keeps_running(tmp_pat
 def test_a_task_with_its_own_spaces_needs_no_observations_channel(tmp_path):
     (tmp_path / "task.py").write_text(
         "from rinkside_envs.external import ExternalTask\n"
-        "from rinkside_envs.external.godot import FLAGS
-from rinkside_envs.game import Spaces\n"
+        "from rinkside_envs.game import Spaces\n"
         "class Raw(ExternalTask):\n"
         "    spaces = Spaces(1, ('place',), {'jump': ('no', 'yes')}, ('stride',))\n"
         "    rewards = {'progress': 1, 'arrival': 1}\n"
