@@ -6,6 +6,8 @@ does not overlap it.
 
 import math
 
+import numpy as np
+
 from rinkside_envs.chance import draw
 from rinkside_envs.kernel import kernel
 from rinkside_envs.polypuck.rules import COLUMNS, HALF_LENGTH, HALF_WIDTH, MAP, MAX_HEALTH, ROWS
@@ -13,6 +15,7 @@ from rinkside_envs.polypuck.state import Record
 
 NOISE_SCALE = 2.5  # cells between independent values
 NOISE_CUT = 0.25  # noise below this leaves a cell empty
+_RUN = 4  # cells
 _COUNT_BITS = 8  # enough to count the cells of half the arena
 
 
@@ -91,10 +94,14 @@ def wall_column(seat: int, depth: int) -> int:
 @kernel
 def row_health(blocks: Record, seat: int, columns: int, row: int) -> float:
     """All the health between the field and a seat's goal, along one row."""
-    total = 0.0
-    for depth in range(columns):
-        total += blocks.health[row, wall_column(seat, depth)]
-    return total
+    # Cells beyond a wall are empty, so whole runs can be added, which the compiler unrolls.
+    # Unsigned indices spare it the test for negative ones.
+    total = np.float32(0)
+    for depth in range(0, columns, _RUN):
+        first = np.uint64(depth if seat == 0 else COLUMNS - _RUN - depth)
+        for cell in range(_RUN):
+            total += blocks.health[np.uint64(row), first + np.uint64(cell)]
+    return np.float64(total)
 
 
 @kernel

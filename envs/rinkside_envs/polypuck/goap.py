@@ -23,13 +23,16 @@ FALL_BACK_DEPTH = 3.0  # cells behind the home line
 GUARD_SHADE = 0.3  # how far to lean from the middle towards the puck's likely return
 SIDESTEP_GAP = 2 * CONTACT  # cells
 
+_NO_ROW = -1
 _FIRST_MOVES = playbook.first_moves()
 
 
 @kernel
 def decide(match: Match, seat: int, sight: Sight) -> tuple[Point, Ability]:
     columns = int(match.setup.block_columns)
-    gap_row = weakest_row(match.blocks, 1 - seat, columns, sight.paddle.y)
+    gap_row = _NO_ROW
+    if match.clock.tick >= match.ready_at[seat].fireball:  # no other plan needs this search
+        gap_row = weakest_row(match.blocks, 1 - seat, columns, sight.paddle.y)
     move = _FIRST_MOVES[sense(match, seat, sight, gap_row)]
     wish = _destination(move, sight, gap_row)
     return steer(match.blocks, seat, columns, sight.paddle, wish), _ability(move)

@@ -48,5 +48,11 @@ def test_the_plan_changes_with_the_blackboard(blackboard, moves):
     assert first_moves()[blackboard] == plan[0]
 
 
+def test_the_weakest_row_matters_only_when_a_fireball_is_ready():
+    moves = first_moves()
+    unarmed = [each for each in range(facts.BLACKBOARDS) if not each & facts.FIREBALL_READY]
+    assert all(moves[each] == moves[each ^ facts.GAP_IN_SIGHTS] for each in unarmed)
+
+
 def test_every_move_opens_some_plan():
     assert set(first_moves()) == set(Move)

@@ -5,7 +5,9 @@ import math
 import numpy as np
 import pytest
 
+from rinkside_envs.polypuck.blocks import row_health
 from rinkside_envs.polypuck.rules import Ability, Mood
+from rinkside_envs.polypuck.state import matches_on
 from rinkside_proto.table import End
 from tests.envs.polypuck.rink import Rink, empty_rink
 
@@ -19,6 +21,16 @@ def test_maps_are_mirrored_and_fill_only_their_columns(columns):
     health = Rink(range(50), block_columns=columns)["blocks"]["health"]
     assert (health == health[:, :, ::-1]).all()
     assert health[:, :, :16].any(axis=(0, 1)).tolist() == [depth < columns for depth in range(16)]
+
+
+@pytest.mark.parametrize("columns", range(9))
+def test_a_row_of_a_wall_is_summed_whatever_its_depth(columns):
+    board = Rink(block_columns=columns).board
+    health, blocks = board["blocks"]["health"][0], matches_on(board).blocks[0]
+    health[:, 16:] //= 2
+    for seat, half in enumerate(np.hsplit(health, 2)):
+        sums = [row_health(blocks, seat, columns, row) for row in range(18)]
+        assert sums == half.sum(axis=1).tolist()
 
 
 def test_maps_differ_by_seed_and_use_every_health():
