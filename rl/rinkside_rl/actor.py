@@ -1,12 +1,14 @@
 """Chooses actions with a policy's network, for many players at once."""
 
 import itertools
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from rinkside_envs.game import Floats
-from rinkside_rl.network import Network, Prediction
+from rinkside_rl.network import Network, Prediction, as_tensor
 from rinkside_rl.policy import Policy
 
 
@@ -24,10 +26,10 @@ class Actor:
         self._logits, self._means = slice(edges[-1]), slice(edges[-1], -1)
         self._width = policy.about.spaces.action_width
 
-    def outputs(self, observations: Floats) -> Floats:
+    def outputs(self, observations: NDArray[Any]) -> Floats:
         """[output, player] for observations[player, input]."""
         network = self.network
-        return network.outputs(network.prepare(torch.from_numpy(observations))).numpy()
+        return network.outputs(network.prepare(as_tensor(observations))).numpy()
 
     def noise(self, random: np.random.Generator, *shape: int) -> Floats:
         """[output, *shape]: Gumbel noise for the logits, and normal noise for the means."""

@@ -23,14 +23,14 @@ def estimate_advantages(
     In a row where the player is not acting, the reward goes to its last decision, no time passes
     for the discount, and the result means nothing.
     """
-    values = np.where(ends == End.FINISHED, 0, values)
+    values = np.where(ends == End.FINISHED.value, 0, values)
     advantages = np.zeros_like(rewards)
     ahead = values[-1]  # what the last decision has led to, before any discount of its own:
     earned = np.zeros_like(ahead)  # the rewards up to the next decision, and the rest
     for t in reversed(range(len(rewards))):
         earned = earned + rewards[t]
         advantages[t] = earned + discount * ahead - values[t]
-        ended = ends[t] != End.RUNNING
+        ended = ends[t] != End.RUNNING.value
         ahead = np.where(acting[t], values[t] + gae_lambda * advantages[t], ahead)
         ahead = np.where(ended, values[t], ahead)
         earned[acting[t] | ended] = 0

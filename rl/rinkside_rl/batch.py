@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class Batch(NamedTuple):
     """Whole columns, one row for each step of each match. Rows count only where `acting`."""
 
-    observations: Floats
+    observations: NDArray[Any]  # float32, or the bits of bf16, which NumPy lacks, as int16
     actions: Floats
     log_p: Floats
     advantages: Floats

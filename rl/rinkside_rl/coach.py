@@ -25,7 +25,7 @@ from rinkside_rl.settings import Settings, as_mix
 from rinkside_rl.tensorfile import Tensors
 
 MAX_LAG = 2  # updates
-HABIT_MEMORY = 0.98  # the share of the counts that is kept at each fragment
+HABIT_MEMORY = 0.9  # the share of the counts that is kept at each fragment
 MAX_DIVERGED = 5  # updates in a row
 # An update waits for this share of the requests that are out. With less, a quick learner would
 # finish several updates during each fragment, and most fragments would arrive too old.

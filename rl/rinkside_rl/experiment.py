@@ -104,7 +104,9 @@ def merge(base: Tree, changes: Mapping[Any, Any], depth: int = 0) -> Tree:
         if depth and key not in WHOLE_VALUES:
             key, rest = str(dotted), ""  # such as the reward term "hit.wall"
         inner = merged[key] if isinstance(merged.get(key), dict) else {}
-        if key in WHOLE_VALUES:
+        if key == "parameters" and not rest and isinstance(value, dict):
+            merged[key] = inner | value
+        elif key in WHOLE_VALUES:
             merged[key] = inner | {rest: value} if rest else value
         elif rest:
             merged[key] = merge(inner, {rest: value}, depth + 1)
@@ -121,7 +123,7 @@ def validate(model: type[Parsed], tree: Any, prefix: str = "") -> Parsed:
     except ValidationError as error:
         problems: dict[str, str] = {}
         # Of a union's branches, the one that got furthest has the most to say.
-        for problem in sorted(error.errors(), key=lambda problem: -len(problem["loc"])):
+        for problem in sorted(error.errors(), key=_progress, reverse=True):
             key = prefix + _key(problem["loc"], tree)
             if not any(known == key or known.startswith(f"{key}.") for known in problems):
                 problems[key] = _explain(problem, key, model, prefix)
@@ -155,6 +157,10 @@ def _parse_yaml(content: str | bytes, source: str) -> Any:
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         reason = str(error).splitlines()[0]
         raise UserError(f"{source} is not YAML text in UTF-8: {reason}") from error
+
+
+def _progress(problem: ErrorDetails) -> tuple[int, bool]:
+    return len(problem["loc"]), not problem["type"].endswith("_type")
 
 
 def _key(location: Sequence[str | int], tree: Any) -> str:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from rinkside_envs.game import Game
 from rinkside_rl.batch import Batch
+from rinkside_rl.network import as_tensor
 
 SAMPLE = 1_024  # steps of each fragment
 COLUMNS, ROWS = 48, 27  # of the heat map
@@ -30,7 +31,8 @@ class Habits:
         places = np.zeros((0, 0))
         inputs = game.spaces.observations
         if game.position and set(game.position) <= set(inputs):  # a user's task may drop them
-            x, y = (batch.observations[rows, inputs.index(name)] for name in game.position)
+            columns = [[inputs.index(name)] for name in game.position]
+            x, y = as_tensor(batch.observations[rows, columns]).float().numpy()
             cells = _cell(y, ROWS) * COLUMNS + _cell(x, COLUMNS)
             places = np.bincount(cells, minlength=ROWS * COLUMNS).reshape(ROWS, COLUMNS) * 1.0
         return cls(np.concatenate([np.zeros(0), *counts]), places)

@@ -3,9 +3,10 @@
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from typing import cast
+from typing import Any, cast
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from rinkside_envs.game import Spaces
@@ -25,6 +26,12 @@ def uses_bf16(precision: str, device: torch.device) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     features = torch.cpu.get_capabilities()
     return any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
+
+
+def as_tensor(array: NDArray[Any]) -> Tensor:
+    """A view of a batch's column, even a read-only one. An int16 column holds bf16."""
+    tensor = torch.from_dlpack(array)
+    return tensor.view(torch.bfloat16) if tensor.dtype == torch.int16 else tensor
 
 
 class Prediction:
@@ -128,7 +135,7 @@ class Network(nn.Module):
         """The trunk's inputs. A learner does this once a batch, not once a minibatch."""
         if self.inputs:
             observations = self.inputs(observations).clamp_(-MAX_DEVIATIONS, MAX_DEVIATIONS)
-        return observations.bfloat16() if self.bf16 else observations
+        return observations.to(torch.bfloat16 if self.bf16 else torch.float32)
 
     def predict(self, inputs: Tensor) -> Prediction:
         return Prediction(self.outputs(inputs), self)

@@ -1,5 +1,6 @@
 """Makes the paths in settings absolute, so that a run's settings hold from any folder."""
 
+import copy
 import os
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 
 def anchored(tree: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The same settings, with whatever names something in `folder` spelled out in full."""
-    tree = dict(tree)
+    tree = copy.deepcopy(tree)
     if isinstance(godot := tree.get("godot"), str):
         tree["godot"] = _in(folder, godot)
     if isinstance(task := tree.get("task"), str) and ":" in task:
@@ -15,22 +16,18 @@ def anchored(tree: dict[str, Any], folder: Path) -> dict[str, Any]:
         tree["task"] = f"{_in(folder, file)}:{name}"
     if isinstance(command := tree.get("command"), list):
         tree["command"] = [_in(folder, word) if _is_path(word) else word for word in command]
-    for holder in (tree, *_copies(tree)):
-        opponent = holder.get("opponent")
-        if isinstance(opponent, dict):
-            holder["opponent"] = {_player(folder, name): w for name, w in opponent.items()}
-        elif opponent:
-            holder["opponent"] = _player(folder, opponent)
+    for holder in (tree, *_sections(tree)):
+        if "opponent" in holder:
+            holder["opponent"] = _opponent(folder, holder["opponent"])
     return tree
 
 
-def _copies(tree: dict[str, Any]) -> list[dict[str, Any]]:
-    """Copy, within the tree, the other sections that name an opponent."""
-    if isinstance(tree.get("exam"), dict):
-        tree["exam"] = dict(tree["exam"])
-    if isinstance(stages := tree.get("curriculum"), list):
-        stages = tree["curriculum"] = [dict(s) if isinstance(s, dict) else s for s in stages]
-    sections = (tree.get("exam"), *(stages if isinstance(stages, list) else ()))
+def _sections(tree: dict[str, Any]) -> list[dict[str, Any]]:
+    """The other sections that may name an opponent."""
+    stages = tree.get("curriculum")
+    sections = [tree.get("exam"), *(stages if isinstance(stages, list) else ())]
+    if isinstance(sweep := tree.get("sweep"), dict):
+        sections.append(sweep.get("parameters"))
     return [section for section in sections if isinstance(section, dict)]
 
 
@@ -39,8 +36,12 @@ def _is_path(word: object) -> bool:
     return isinstance(word, str) and ("/" in word or "." in word)
 
 
-def _player(folder: Path, name: Any) -> Any:
-    return _in(folder, name) if _is_path(name) else name
+def _opponent(folder: Path, opponent: Any, swept: bool = True) -> Any:
+    if isinstance(opponent, list) and swept:
+        return [_opponent(folder, each, swept=False) for each in opponent]
+    if isinstance(opponent, dict):
+        return {_opponent(folder, name): weight for name, weight in opponent.items()}
+    return _in(folder, opponent) if _is_path(opponent) else opponent
 
 
 def _in(folder: Path, name: str) -> str:

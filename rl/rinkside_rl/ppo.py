@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from rinkside_rl.batch import Batch
-from rinkside_rl.network import Network, Prediction
+from rinkside_rl.network import Network, Prediction, as_tensor
 from rinkside_rl.settings import PPO
 from rinkside_rl.tensorfile import Tensors
 
@@ -120,7 +120,7 @@ class Trainer:
     def _prepare(self, batches: Sequence[Batch]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The inputs, the Targets stacked, the rows that count, and the explained variance."""
         observations, actions, log_p, advantages, returns, acting = (
-            _join([torch.from_dlpack(array).to(self.device) for array in column])
+            _join([as_tensor(array).to(self.device) for array in column])
             for column in zip(*batches, strict=True)
         )
         rows = acting.nonzero()[:, 0]

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from rinkside_envs.env import Env
 from rinkside_envs.game import Spaces
 from rinkside_rl.actor import Actor
 from rinkside_rl.advantages import estimate_advantages
 from rinkside_rl.batch import Batch
+from rinkside_rl.network import as_tensor
 from rinkside_rl.settings import PPO
 
 
@@ -14,13 +16,21 @@ class Rollout:
 
     def __init__(self, horizon: int, matches: int, spaces: Spaces, actor: Actor) -> None:
         shape = (horizon + 1, matches)
-        self.observations = np.zeros((*shape, len(spaces.observations)), np.float32)
+        # Inputs that the network takes as they are need no more bits than it computes with.
+        bits = np.int16 if actor.network.bf16 and not spaces.normalize else np.float32
+        self.observations = np.zeros((*shape, len(spaces.observations)), bits)
+        self._seen = np.zeros(self.observations.shape[1:], np.float32)
         self.outputs = np.zeros((actor.network.head.out_features, *shape), np.float32)
         self.actions = np.zeros((*shape, spaces.action_width), np.float32)
         self.rewards = np.zeros(shape, np.float32)
         self.ends = np.zeros(shape, np.int8)
         self.acting = np.zeros(shape, bool)
         self._actor = actor
+
+    def observe(self, t: int, env: Env) -> None:
+        env.observe(self._seen)
+        as_tensor(self.observations[t]).copy_(as_tensor(self._seen))
+        self.ends[t], self.acting[t] = env.end, env.acting
 
     def batch(self, steps: int, settings: PPO) -> Batch | None:
         """The first `steps` rows, in part as views that the next fragment overwrites."""

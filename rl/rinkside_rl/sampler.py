@@ -106,9 +106,8 @@ class _Play:
             watch.lap("seconds_task")
 
     def _decide(self, t: int, noise: Floats, watch: "_Stopwatch") -> Floats:
-        env, rollout, actor = self.env, self._rollout, self._actor
-        env.observe(rollout.observations[t])
-        rollout.ends[t], rollout.acting[t] = env.end, env.acting
+        rollout, actor = self._rollout, self._actor
+        rollout.observe(t, self.env)
         watch.lap("seconds_task")
         rollout.outputs[:, t] = outputs = actor.outputs(rollout.observations[t])
         rollout.actions[t] = actions = actor.choose(outputs + noise)

@@ -2,5 +2,5 @@
 # These are also the defaults of any other experiment on PolyPuck.
 game: polypuck
 opponent: goap
-matches_per_worker: 512
-ppo: {lr: 5e-3, horizon: 32, discount: 0.95, gae_lambda: 0.8, entropy: 0.002, decay_steps: 12e6}
+matches_per_worker: 1024
+ppo: {lr: 5e-3, horizon: 16, discount: 0.95, gae_lambda: 0.8, entropy: 0.002, decay_steps: 12e6}

@@ -1,0 +1,104 @@
+"""Our loss replaces RLlib's, so it must be the same loss. Ray itself is never started."""
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from ray.rllib.algorithms.ppo import PPOConfig
+from ray.rllib.core import DEFAULT_MODULE_ID, Columns
+from ray.rllib.core.distribution.torch.torch_distribution import TorchMultiCategorical
+from ray.rllib.core.rl_module.apis import ValueFunctionAPI
+from ray.rllib.core.rl_module.rl_module import RLModuleSpec
+from ray.rllib.core.rl_module.torch import TorchRLModule
+from ray.rllib.utils.postprocessing.value_predictions import compute_value_targets
+
+from rinkside_envs.game import Spaces
+from rinkside_rl.advantages import estimate_advantages
+from rinkside_rl.network import Network
+from rinkside_rl.ppo import Targets, loss
+from rinkside_rl.settings import PPO
+from tests.support.learning import random_policy, sampled_batch
+
+INPUTS = tuple("abcde")
+CASES = {
+    "branches": (
+        Spaces(1, INPUTS, {"x": tuple("012"), "y": tuple("0123")}),
+        gymnasium.spaces.MultiDiscrete([3, 4]),
+    ),
+    "amounts": (Spaces(1, INPUTS, {}, ("u", "v")), gymnasium.spaces.Box(-1, 1, (2,))),
+}
+
+
+class Wrapped(TorchRLModule, ValueFunctionAPI):
+    """Our network under RLlib's own distributions."""
+
+    def setup(self):
+        self.network = Network.of(self.model_config["policy"])
+        if sizes := self.network.sizes:
+            self.action_dist_cls = TorchMultiCategorical.get_partial_dist_cls(input_lens=sizes)
+
+    def _forward(self, batch, **_):
+        prediction = self.network(batch[Columns.OBS])
+        log_std = self.network.log_std[:, None].expand_as(prediction.means)
+        inputs = torch.cat([*prediction.logits, prediction.means, log_std]).T
+        return {Columns.ACTION_DIST_INPUTS: inputs}
+
+    def compute_values(self, batch, embeddings=None):
+        return self.network(batch[Columns.OBS]).values
+
+
+def rllib_learner(policy, action_space, settings):
+    observation_space = gymnasium.spaces.Box(-9, 9, (len(INPUTS),))
+    config = PPOConfig().training(
+        clip_param=settings.clip,
+        entropy_coeff=settings.entropy,
+        vf_loss_coeff=settings.value_loss,
+        vf_clip_param=float("inf"),
+        use_kl_loss=False,
+    )
+    config.rl_module(rl_module_spec=RLModuleSpec(Wrapped, model_config={"policy": policy}))
+    return config.build_learner(spaces={DEFAULT_MODULE_ID: (observation_space, action_space)})
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_loss_and_its_gradients_are_rllibs(case):
+    (spaces, action_space), settings = CASES[case], PPO(entropy=0.05)
+    policy = random_policy(spaces)
+    observations, actions, log_p, advantages, returns, _ = map(torch.tensor, sampled_batch(policy))
+    log_p += torch.linspace(-0.5, 0.5, len(log_p))  # as if sampled by an older policy
+    advantages -= advantages.median()
+
+    ours = Network.of(policy)
+    targets = Targets(actions.T, log_p, advantages, returns)
+    found, health = loss(ours(observations), targets, settings, settings.entropy)
+    found.backward()
+
+    learner = rllib_learner(policy, action_space, settings)
+    module = learner.module[DEFAULT_MODULE_ID]
+    batch = {
+        Columns.OBS: observations,
+        Columns.ACTIONS: actions,
+        Columns.ACTION_LOGP: log_p,
+        Columns.ADVANTAGES: advantages,
+        Columns.VALUE_TARGETS: returns,
+    }
+    forward = module.forward_train(batch)
+    expected = learner.compute_loss_for_module(
+        module_id=DEFAULT_MODULE_ID, config=learner.config, batch=batch | forward, fwd_out=forward
+    )
+    expected.backward()
+
+    assert 0.3 < health.clip_fraction < 0.9
+    torch.testing.assert_close(found, expected)
+    for mine, theirs in zip(ours.parameters(), module.network.parameters(), strict=True):
+        if mine.numel():
+            torch.testing.assert_close(mine.grad, theirs.grad)
+
+
+def test_the_advantages_are_rllibs():
+    rewards, values = np.random.default_rng(0).normal(size=(2, 31, 1)).astype(np.float32)
+    ends, last = np.zeros((31, 1), np.int8), np.arange(31) == 30
+    found = estimate_advantages(rewards[:30], values, ends, ends[:30] == 0, 0.9, 0.8)
+    rewards[30] = values[30]  # RLlib's extra row carries the bootstrap
+    targets = compute_value_targets(values[:, 0], rewards[:, 0], last & False, last, 0.9, 0.8)
+    np.testing.assert_allclose(found[:, 0], (targets - values[:, 0])[:30], atol=1e-5)

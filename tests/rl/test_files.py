@@ -1,0 +1,119 @@
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rinkside_envs.polypuck import GAME
+from rinkside_proto.errors import UserError
+from rinkside_rl import tensorfile
+from rinkside_rl.actor import Actor
+from rinkside_rl.checkpoint import Checkpoint, read_checkpoint
+from rinkside_rl.exam import graded
+from rinkside_rl.folder import RunFolder
+from rinkside_rl.network import Network
+from rinkside_rl.players import load_player
+from rinkside_rl.policy import Grade, Policy, read_policy, write_policy
+from rinkside_rl.ppo import Trainer
+from rinkside_rl.preparation import prepare
+from rinkside_rl.settings import Settings
+from tests.support.learning import random_policy
+
+RELEASED = Path(__file__).parent / "released" / "format-1.safetensors"
+
+
+def changed(policy, **about):
+    return Policy(dataclasses.replace(policy.about, **about), policy.weights)
+
+
+def test_a_released_checkpoint_still_opens_whole():
+    checkpoint = read_checkpoint(RELEASED)
+    policy = load_player(str(RELEASED), GAME)
+    assert (policy.about.steps, checkpoint.progress.updates) == (2_944, 3)
+    assert list(checkpoint.pool) == list(checkpoint.progress.standing.pool) != []
+    inputs = np.linspace(-1, 1, 96, dtype=np.float32)[None]
+    assert Actor(policy).outputs(inputs)[:3, 0] == pytest.approx(
+        [-0.0029, -0.0233, 0.0465], abs=1e-4
+    )
+    trainer = Trainer(Network.of(policy))
+    trainer.load(policy.weights, checkpoint.optimizer)
+    for name, moment in checkpoint.optimizer.items():
+        np.testing.assert_array_equal(trainer.moments()[name], moment)
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_damage_anywhere_is_refused_or_harmless(tmp_path_factory, data):
+    content = bytearray(RELEASED.read_bytes())
+    at = data.draw(st.integers(0, len(content) - 1))
+    if data.draw(st.booleans()):
+        del content[at:]
+    else:
+        content[at] ^= data.draw(st.integers(1, 255))
+    path = tmp_path_factory.getbasetemp() / "damaged"
+    path.write_bytes(content)
+    try:
+        found = read_policy(path)
+    except UserError as error:
+        assert str(path) in str(error)  # noqa: PT017
+    else:  # as when a space in the header's padding became a tab
+        np.testing.assert_equal(found.weights, read_policy(RELEASED).weights)
+
+
+def test_foreign_newer_and_unfitting_files_say_what_they_are(tmp_path, monkeypatch):
+    policy = random_policy(GAME.spaces)
+    safetensors.numpy.save_file({"a": np.zeros(1)}, tmp_path / "foreign")
+    write_policy(tmp_path / "rules", changed(policy, rules_version=99))
+    write_policy(tmp_path / "spaces", random_policy())
+    with monkeypatch.context() as patch:
+        patch.setattr(tensorfile, "FORMAT", 2)
+        write_policy(tmp_path / "newer", policy)
+    for name, said in {
+        "foreign": "not one of Rinkside's",
+        "rules": "rules version 99",
+        "spaces": "other observations or actions",
+        "newer": "has format '2'",
+        "": "not the folder of a run",
+    }.items():
+        with pytest.raises(UserError, match=said):
+            load_player(str(tmp_path / name), GAME)
+
+
+def test_checkpoints_are_pruned_and_a_damaged_one_points_to_the_last_good(tmp_path):
+    with RunFolder.create(tmp_path, Settings()) as folder:
+        for steps in (5, 10, 200):
+            folder.save(Checkpoint(changed(random_policy(), steps=steps)), keep=2)
+        older, newest = sorted(tmp_path.glob("checkpoints/*"))
+        assert folder.latest().policy.about.steps == 200
+        newest.write_bytes(b"")
+        with pytest.raises(UserError, match=f"resume from {older.name}"):
+            folder.latest()
+
+
+def test_the_best_policy_gives_way_to_a_better_one_or_a_new_exam(tmp_path):
+    kept = []
+    with RunFolder.create(tmp_path, Settings()) as folder:
+        for grade in (Grade("a", 0.5), Grade("a", 0.4), Grade("a", 0.6), Grade("b", 0.1)):
+            folder.offer_best(graded(random_policy(), grade))
+            kept.append(folder.best().about.grade.score)
+    assert kept == [0.5, 0.5, 0.6, 0.1]
+
+
+def test_a_folder_has_one_writer_and_is_never_overwritten(tmp_path):
+    def refused(said, *overrides, out=None, resume=None):
+        with pytest.raises(UserError, match=said), prepare(None, overrides, out=out, resume=resume):
+            pass
+
+    run = str(tmp_path / "run")
+    with prepare(None, [], out=run, resume=None) as prepared:
+        prepared.folder.save(Checkpoint(random_policy(GAME.spaces)), keep=1)
+        refused("another run is writing", resume=run)
+    before = (tmp_path / "run" / "settings.yaml").read_text()
+    refused("already holds a run", out=run)
+    refused("not an empty folder", out=str(tmp_path))
+    refused("model.hidden cannot change", "model.hidden=8", resume=run)
+    refused("not a run folder", resume=str(tmp_path))
+    assert (tmp_path / "run" / "settings.yaml").read_text() == before

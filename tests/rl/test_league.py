@@ -1,0 +1,103 @@
+import contextlib
+import itertools
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rinkside_envs.polypuck import GAME
+from rinkside_rl.batch import Fragment, Result
+from rinkside_rl.checkpoint import read_checkpoint, write_checkpoint
+from rinkside_rl.coach import MAX_LAG
+from rinkside_rl.league import REDRAW_STEPS
+from rinkside_rl.policy import write_policy
+from rinkside_rl.ratings import Pairing, fit_ratings
+from tests.rl.test_files import changed
+from tests.support.learning import coach_for, random_policy, sampled_batch, updates
+
+SMALL = ("matches_per_worker=32", "ppo.batch=1000", "model.hidden=16", "options.seconds=2")
+
+
+@given(st.integers(0, 99))
+def test_ratings_recover_known_strengths(seed):
+    truth, random = {"a": 1000, "b": 1150, "c": 1400, "d": 1550}, np.random.default_rng(seed)
+    pairings = [
+        Pairing(x, y, 2000, random.binomial(2000, 1 / (1 + 10 ** ((truth[y] - truth[x]) / 400))))
+        for x, y in itertools.combinations(truth, 2)
+    ]
+    assert fit_ratings(pairings, {"a": 1000}) == pytest.approx(truth, abs=40)
+
+
+def test_an_unbeaten_player_gets_a_finite_rating():
+    assert 1500 < fit_ratings([Pairing("a", "b", 1000, 1000)], {"b": 1000})["a"] < 3000
+
+
+def test_rivals_stay_frozen_and_the_league_survives_a_checkpoint(tmp_path):
+    write_policy(tmp_path / "old", random_policy(GAME.spaces))
+    words = (
+        *SMALL,
+        f"opponent={{self: 2, keeper: 1, {tmp_path / 'old'}: 1}}",
+        "league={pool: 3, snapshot_steps: 3000}",
+        "curriculum=[{opponent: idle, until: {steps: 2000}}]",
+    )
+    coach, first_seen = coach_for(*words), {}
+    with contextlib.closing(updates(coach)) as training:
+        for _ in itertools.islice(training, 12):
+            for name, rival in coach.assignment().rivals.items():
+                weights = first_seen.setdefault(
+                    name, {k: w.copy() for k, w in rival.weights.items()}
+                )
+                np.testing.assert_equal(rival.weights, weights)
+    met = {result.opponent for result in coach.results}
+    assert {"idle", "keeper", str(tmp_path / "old")} < met
+    assert len(first_seen) > 3 == len(coach.league.pool)
+
+    write_checkpoint(tmp_path / "saved", coach.checkpoint())
+    resumed = coach_for(*words, start=read_checkpoint(tmp_path / "saved")).league
+    assert (resumed.standing, resumed.rating()) == (coach.league.standing, coach.league.rating())
+    assert resumed.standing.stage == 1
+    for name, policy in coach.league.pool.items():
+        np.testing.assert_equal(resumed.pool[name].weights, policy.weights)
+
+
+def test_it_prefers_the_rivals_that_beat_it():
+    coach = coach_for("opponent=self", "league={pool: 8, snapshot_steps: 1e9}")
+    league, drawn = coach.league, Counter()
+    for billions in range(1, 8):
+        league.advance(changed(coach.policy, steps=billions * 10**9))
+    bully = list(league.pool)[2]
+    for draw in range(1, 101):
+        league.record(Counter({Result(n, 0, -1 if n == bully else 1): 50 for n in league.pool}))
+        league.advance(changed(coach.policy, steps=7 * 10**9 + draw * REDRAW_STEPS))
+        drawn.update(league.lineup()[1].keys())
+    assert drawn[bully] > 90
+    assert len(drawn) == 8
+
+
+def test_a_stage_ends_on_its_own_matches_win_rate():
+    stage = "{opponent: idle, rewards: {goal: 9}, options: {seconds: 5}, until: {win_rate: 0.8}}"
+    coach = coach_for(f"curriculum=[{stage}, {stage}]")
+
+    def stage_after(wins, losses, played_in):
+        results = {Result("idle", played_in, 1): wins, Result("idle", played_in, -1): losses}
+        coach.league.record(Counter(results))
+        coach.league.advance(coach.policy)
+        return coach.assignment().stage
+
+    now = coach.assignment().settings
+    assert (now.opponent, now.rewards["goal"], now.options["seconds"]) == ("idle", 9, 5)
+    assert [stage_after(*r) for r in ((150, 50, 0), (9, 0, 0), (190, 1, 0))] == [0, 0, 1]
+    assert [stage_after(*r) for r in ((500, 0, 0), (500, 0, 1))] == [1, 2]
+    assert coach.assignment().settings == coach.settings
+
+
+def test_a_stale_fragment_is_dropped_and_counted():
+    coach = coach_for("ppo.batch=512")
+    coach.updates = 10
+    run, batch = coach.assignment().run, sampled_batch(random_policy())
+    coach.receive(0, Fragment(run, 10 - MAX_LAG - 1, batch))
+    assert (coach.ready_batches(), coach.sums["fragments_dropped"]) == ([], 1)
+    coach.receive(0, Fragment(run, 10 - MAX_LAG, batch))
+    assert len(coach.ready_batches()) == 1

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+import torch
+
+from rinkside_rl.actor import Actor
+from rinkside_rl.network import Network, uses_bf16
+from rinkside_rl.policy import Policy
+from rinkside_rl.ppo import Trainer, decay
+from rinkside_rl.settings import PPO
+from tests.support.learning import random_policy, sampled_batch
+
+SETTINGS = PPO(minibatch=128)
+
+
+def assert_same(first, second):
+    assert first.keys() == second.keys()
+    for name in first:
+        np.testing.assert_array_equal(first[name], second[name], name)
+
+
+@pytest.mark.parametrize("bf16", [False, True])
+def test_updates_make_the_rewarded_choice_likely(bf16):
+    policy = random_policy()
+    trainer = Trainer(Network.of(policy))
+    trainer.network.bf16 = bf16
+    for seed in range(25):
+        batch = sampled_batch(Policy(policy.about, trainer.network.weights()), seed=seed)
+        trainer.update([batch], SETTINGS, seed)
+    assert sampled_batch(policy).returns.mean() < 0.6
+    assert batch.returns.mean() > 0.9
+
+
+def test_loaded_moments_continue_exactly():
+    policy = random_policy()
+    batch, first = sampled_batch(policy), Trainer(Network.of(policy))
+    first.update([batch], SETTINGS, 0)
+    second = Trainer(Network.of(random_policy(seed=1)))
+    second.load(first.network.weights(), first.moments())
+    for trainer in (first, second):
+        trainer.update([batch], SETTINGS, 1)
+    assert_same(first.network.weights(), second.network.weights())
+    assert_same(first.moments(), second.moments())
+
+
+@pytest.mark.parametrize("column", ["observations", "advantages", "returns", "log_p"])
+def test_an_update_that_goes_infinite_changes_nothing(column):
+    policy = random_policy()
+    batch, trainer = sampled_batch(policy), Trainer(Network.of(policy))
+    trainer.update([batch], SETTINGS, 0)
+    before = trainer.network.weights() | trainer.moments()
+    poisoned = batch._replace(**{column: getattr(batch, column) * np.float32("nan")})
+    assert trainer.update([poisoned], SETTINGS, 1) is None
+    assert_same(before, trainer.network.weights() | trainer.moments())
+    assert trainer.update([batch], SETTINGS, 1)
+
+
+def test_rows_without_a_decision_teach_nothing():
+    policy = random_policy()
+    batch, other = sampled_batch(policy), sampled_batch(policy, seed=1)
+    other.acting[:] = False
+    alone, padded = Trainer(Network.of(policy)), Trainer(Network.of(policy))
+    alone.update([batch], SETTINGS, 0)
+    padded.update([batch, other], SETTINGS, 0)
+    assert_same(alone.network.weights(), padded.network.weights())
+
+
+def test_rescaling_returns_keeps_the_values():
+    network, inputs = Network.of(random_policy()), torch.randn(9, 5)
+    before = network.as_returns(network.predict(inputs).values)
+    network.rescale(inputs, 500 + 100 * torch.randn(99))
+    after = network.as_returns(network.predict(inputs).values)
+    torch.testing.assert_close(after, before, atol=1e-3, rtol=0)
+
+
+def test_samples_follow_the_probabilities_that_the_loss_uses():
+    policy, count = random_policy(), 40_000
+    actor = Actor(policy)
+    outputs = actor.outputs(np.full((count, 5), 0.3, np.float32))
+    actions = actor.choose(outputs + actor.noise(np.random.default_rng(0), count))
+    expected = torch.from_numpy(outputs[:3, 0]).softmax(0).numpy()
+    assert np.bincount(actions[:, 0].astype(int)) / count == pytest.approx(expected, abs=0.01)
+    assert actions[:, 2:].mean(0) == pytest.approx(outputs[5:7, 0], abs=0.01)
+    log_p, _ = actor.appraise(outputs, actions)
+    _, entropy = actor.network(torch.full((1, 5), 0.3)).judge(torch.from_numpy(actions[:1]).T)
+    assert -log_p.mean() == pytest.approx(entropy.item(), abs=0.02)
+
+
+def test_the_schedule_falls_to_its_floor_and_stays():
+    settings = PPO(decay_steps=100, decay_floor=0.2)
+    assert [decay(n, settings) for n in (0, 50, 100, 999)] == pytest.approx([1, 0.6, 0.2, 0.2])
+
+
+@pytest.mark.parametrize("native", [False, True])
+def test_auto_precision_follows_the_hardware(native, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
+    chosen = [uses_bf16(name, torch.device("cpu")) for name in ("auto", "fp32", "bf16")]
+    assert chosen == [native, False, True]
