@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rinkside_rl.actor import Actor
 from rinkside_rl.network import Network
 from rinkside_rl.policy import About, Policy
 
@@ -23,3 +24,16 @@ def wild_observations(spaces, count):
     """Some lie so far out that a normalised policy clips them."""
     size = (count, len(spaces.observations))
     return (3 * np.random.default_rng(1).standard_t(2, size)).astype(np.float32)
+
+
+def disagreements(policy, game, decisions):
+    """For each command, how far each (observations, action) pair is from what Python commands."""
+    observations, actions = zip(*decisions, strict=True)
+    wanted = game.info.command_channels[-1].allocate(len(decisions))
+    players = np.arange(len(decisions)), np.zeros(len(decisions), int)
+    likeliest = Actor(policy).likeliest(np.array(observations, np.float32))
+    game.task().command({}, players, likeliest, wanted)
+    return {
+        name: np.abs([action[name] for action in actions] - wanted[name][:, 0])
+        for name in wanted.dtype.names
+    }

@@ -32,13 +32,17 @@ func reset() -> void:
 ## Mirrored, so that one policy plays either side.
 func observe(seat: int) -> Dictionary:
 	var mirror := Vector2(Rink.forward(seat), 1)
-	var own := rink.paddles[seat].position
+	var velocity := rink.heading * rink.speed
+	var receiver := int(velocity.x > 0)
+	var meeting := rink.paddles[receiver].position
 	return {
 		puck = rink.puck.position * mirror,
-		velocity = rink.heading * rink.speed * mirror,
-		own = own * mirror,
-		rival = rink.paddles[1 - seat].position * mirror,
-		crossing = _crossing(seat) - own.y,
+		velocity = velocity * mirror,
+		own = rink.paddles[seat].position * mirror,
+		rival_y = rink.paddles[1 - seat].position.y,
+		# How far the paddle that the puck is heading for must go, and how long it has.
+		gap = _crossing(receiver) - meeting.y,
+		seconds = (meeting.x - rink.puck.position.x) / velocity.x,
 		own_blocks = rink.standing[seat],
 		rival_blocks = rink.standing[1 - seat],
 	}

@@ -46,17 +46,18 @@ def _binary() -> str:
     return name
 
 
-def _run_project(binary: str, folder: Path) -> None:
+def _run_project(binary: str, folder: Path, *arguments: str) -> None:
     """Become Godot, which so inherits the launcher's pipes."""
     cache = folder / ".godot"
     cache.mkdir(exist_ok=True)
     with FileLock(cache / "rinkside.lock"):  # several workers may start at once
         # Without the cache, neither a class_name nor a uid:// nor a texture can be found.
         if not (cache / "uid_cache.bin").is_file():
-            importing = [binary, "--headless", "--quiet", "--import", "--path", folder]
-            subprocess.run(importing, stdin=subprocess.DEVNULL, check=False)
-    os.execvp(binary, [binary, *FLAGS, "--path", str(folder)])
+            # A first import complains of what it has not met yet. Real faults show in the run.
+            importing = [binary, "--headless", "--import", "--path", str(folder)]
+            subprocess.run(importing, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    os.execvp(binary, [binary, *FLAGS, "--path", str(folder), *arguments])
 
 
 if __name__ == "__main__":
-    _run_project(sys.argv[1], Path(sys.argv[2]))
+    _run_project(sys.argv[1], Path(sys.argv[2]), *sys.argv[3:])

@@ -47,7 +47,7 @@ def _literal(value: object) -> str:
     if isinstance(value, np.ndarray):
         kind = "Vector4" if value.shape[1] == LANES else "Projection"
         rows = (", ".join(f"{number:.9g}" for number in row) for row in value)  # exact for float32
-        return f"Array[{kind}]([{', '.join(f'{kind}({row})' for row in rows)}])"
+        return f"[{', '.join(f'{kind}({row})' for row in rows)}]"
     if isinstance(value, dict):
         pairs = (f"{_literal(key)}: {_literal(each)}" for key, each in value.items())
         return "{\n" + ",\n".join(pairs) + "\n}"

@@ -10,34 +10,40 @@ const Setup := preload("host/setup.gd")
 const SCENE_SETTING := "rinkside/arena_scene"
 
 var _setup := Setup.new()
+var _alarm := Alarm.new(_stop.bind("the game stopped at an error"))
 var _server: Server
 var _input_watcher: Thread
 
 
 func _init() -> void:
 	if _setup.hosting:
-		OS.add_logger(Alarm.new(_on_alarm))  # before the main scene's scripts are parsed
+		OS.add_logger(_alarm)  # before the main scene's scripts are parsed
 	if _setup.launched:
 		_input_watcher = Thread.new()
 		_input_watcher.start(_exit_with_launcher)
 
 
-func _ready() -> void:
-	if not _setup.hosting:
-		return
-	await get_tree().root.ready
-	get_tree().unload_current_scene()
-	get_tree().paused = false
-	_setup.read()
-	var path: String = ProjectSettings.get_setting(SCENE_SETTING, "")
-	_server = Server.new()
-	add_child(_server)
-	_server.serve(path if path else ProjectSettings.get_setting("application/run/main_scene"), _setup)
+func _enter_tree() -> void:
+	if _setup.hosting:
+		_host()
 
 
 func _exit_tree() -> void:
 	if _setup.launched:
 		_stop("the game quit")
+
+
+func _host() -> void:
+	var scene := load(_scene_path()) as PackedScene  # before the main scene can trip over it
+	if not scene:
+		push_error("Rinkside: cannot load the arena's scene, '%s'" % _scene_path())
+	await get_tree().root.ready
+	get_tree().unload_current_scene()
+	get_tree().paused = false
+	_setup.read()
+	_server = Server.new()
+	add_child(_server)
+	_server.serve(scene, _setup)
 
 
 ## The launcher holds standard input open, however it comes to end.
@@ -47,11 +53,14 @@ func _exit_with_launcher() -> void:
 	_kill()
 
 
-func _on_alarm() -> void:
-	_stop("the game stopped at its first error")
+static func _scene_path() -> String:
+	var path: String = ProjectSettings.get_setting(SCENE_SETTING, "")
+	return path if path else ProjectSettings.get_setting("application/run/main_scene")
 
 
 func _stop(reason: String) -> void:
+	for error in _alarm.summary():
+		printerr(error)
 	printerr("Rinkside: ", reason)
 	if is_instance_valid(_server) and Thread.is_main_thread():
 		_server.close(reason)

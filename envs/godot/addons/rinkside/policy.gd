@@ -70,12 +70,13 @@ func _inputs(observations: PackedFloat32Array) -> PackedVector4Array:
 	return inputs
 
 
+## The arrays are untyped because a project export drops the types of a resource's arrays.
 static func _layer(
-	inputs: PackedVector4Array, weight: Array[Projection], bias: Array[Vector4], floor_value: float
+	inputs: PackedVector4Array, weight: Array, bias: Array, floor_value: float
 ) -> PackedVector4Array:
 	var outputs := PackedVector4Array()
 	var block := 0
-	for sum in bias:
+	for sum: Vector4 in bias:
 		for four in inputs:
 			sum += weight[block] * four
 			block += 1

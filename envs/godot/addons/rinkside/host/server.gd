@@ -22,14 +22,14 @@ var _tick := 0  # within the step
 var _tick_at := 0.0
 
 
-func serve(scene_path: String, setup: Setup) -> void:
+func serve(scene: PackedScene, setup: Setup) -> void:
 	set_physics_process(false)
 	process_physics_priority = BEFORE_ALL
 	process_mode = PROCESS_MODE_ALWAYS
 	if _socket.bind(setup.port, setup.bind, RECEIVE_BUFFER_BYTES) != OK:
 		push_error("Rinkside: cannot listen on %s, port %d" % [setup.bind, setup.port])
 	_realtime = setup.realtime
-	var stage := Stage.new(scene_path)
+	var stage := Stage.new(scene)
 	add_child(stage)
 	_referee = Referee.new(stage, setup.matches, _realtime)
 	await get_tree().process_frame

@@ -41,7 +41,9 @@ static func _arguments() -> Dictionary:
 		if argument.begins_with(PREFIX):
 			var words := argument.trim_prefix(PREFIX).split("=", true, 1)
 			if words[0] not in FLAGS:
-				push_error("Rinkside: %s is unknown; after %s comes one of %s" % [argument, PREFIX, FLAGS])
+				push_error(
+					"Rinkside: %s is unknown; after %s comes one of %s" % [argument, PREFIX, FLAGS]
+				)
 			given[words[0]] = words[1] if words.size() > 1 else "1"
 	return given
 

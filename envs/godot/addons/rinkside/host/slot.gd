@@ -101,7 +101,7 @@ func end_step(step_ticks: int) -> void:
 
 func _wake() -> void:
 	_starting = false
-	Stage.settle_characters(_root)
+	Stage.settle_bodies(_root)
 	_set_enabled(true)
 
 

@@ -10,10 +10,8 @@ var _world: SubViewport
 var _copies := 0
 
 
-func _init(scene_path: String) -> void:
-	_scene = load(scene_path) as PackedScene
-	if not _scene:
-		push_error("Rinkside: cannot load the arena's scene, '%s'" % scene_path)
+func _init(scene: PackedScene) -> void:
+	_scene = scene
 
 
 ## Add a copy. Returns its root and its arena.
@@ -30,21 +28,29 @@ func add_copy() -> Array[Node]:
 	return [root, arena]
 
 
-## Put a copy's characters, at once, where their nodes are.
+## Put a copy's bodies, at once, where their nodes are.
 ##
-## Physics takes a character's new position as a motion for the next tick. Until then it would be
-## where the last match left it, and enter the goal again.
-static func settle_characters(root: Node) -> void:
+## Physics ignores a rigid body's new position, and takes a character's as a motion for the next
+## tick. Either would stay where the last match left it, and enter the goal again.
+static func settle_bodies(root: Node) -> void:
+	for body: RigidBody2D in root.find_children("*", "RigidBody2D", true, false):
+		_place(PhysicsServer2D, body)
+	for body: RigidBody3D in root.find_children("*", "RigidBody3D", true, false):
+		_place(PhysicsServer3D, body)
 	for body: CharacterBody2D in root.find_children("*", "CharacterBody2D", true, false):
-		var rid := body.get_rid()
-		PhysicsServer2D.body_set_mode(rid, PhysicsServer2D.BODY_MODE_STATIC)
-		PhysicsServer2D.body_set_state(rid, PhysicsServer2D.BODY_STATE_TRANSFORM, body.global_transform)
-		PhysicsServer2D.body_set_mode(rid, PhysicsServer2D.BODY_MODE_KINEMATIC)
+		_place_character(PhysicsServer2D, body)
 	for body: CharacterBody3D in root.find_children("*", "CharacterBody3D", true, false):
-		var rid := body.get_rid()
-		PhysicsServer3D.body_set_mode(rid, PhysicsServer3D.BODY_MODE_STATIC)
-		PhysicsServer3D.body_set_state(rid, PhysicsServer3D.BODY_STATE_TRANSFORM, body.global_transform)
-		PhysicsServer3D.body_set_mode(rid, PhysicsServer3D.BODY_MODE_KINEMATIC)
+		_place_character(PhysicsServer3D, body)
+
+
+static func _place(server: Object, body: Node) -> void:
+	server.body_set_state(body.get_rid(), server.BODY_STATE_TRANSFORM, body.global_transform)
+
+
+static func _place_character(server: Object, body: Node) -> void:
+	server.body_set_mode(body.get_rid(), server.BODY_MODE_STATIC)
+	_place(server, body)
+	server.body_set_mode(body.get_rid(), server.BODY_MODE_KINEMATIC)
 
 
 func _arena_in(root: Node) -> Arena:

@@ -103,7 +103,9 @@ static func _defaults(fields: Dictionary) -> Dictionary:
 
 
 ## A value of the wrong wire type is an unknown field, which protobuf skips.
-static func _store(message: Dictionary, field: Array, wire: int, raw: Variant, from: Reader) -> void:
+static func _store(
+	message: Dictionary, field: Array, wire: int, raw: Variant, from: Reader
+) -> void:
 	var value: Variant = _read_sized(field[1], raw, from) if wire == Wire.SIZED else null
 	match [field[1], wire]:
 		[Schema.UINT32, Wire.VARINT]:
