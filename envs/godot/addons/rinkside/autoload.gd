@@ -35,7 +35,9 @@ func _exit_tree() -> void:
 
 func _host() -> void:
 	var scene := load(_scene_path()) as PackedScene  # before the main scene can trip over it
-	if not scene:
+	if _alarm.summary():
+		_stop("a script of the game does not parse")
+	elif not scene:
 		push_error("Rinkside: cannot load the arena's scene, '%s'" % _scene_path())
 	await get_tree().root.ready
 	get_tree().unload_current_scene()
