@@ -1,6 +1,8 @@
 """Keeps the folder and the screen in step with the schedule."""
 
 from rinkside_proto.errors import UserError
+from rinkside_rl.folder import POLICY
+from rinkside_rl.policy import read_policy
 from rinkside_rl.settings import Settings
 from rinkside_rl.sweeps.hparams import write_hparams
 from rinkside_rl.sweeps.preparation import Prepared
@@ -32,10 +34,18 @@ class Steward:
         if news.mark and candidate.rounds == len(trial.marks):
             write_hparams(self.folder.path, candidate, self.plan.space)
         if news.last:
-            self.save()
+            self._save()
         self.scoreboard.show(trial, news)
 
-    def save(self) -> None:
+    def settle(self) -> None:
+        """Once nothing trains any more. Interrupted trials have saved since their last news."""
+        for _, trial in self.schedule.running.values():
+            policy = self.folder.path / trial.name / POLICY
+            trial.steps = read_policy(policy).about.steps if policy.exists() else 0
+        self.schedule.running.clear()
+        self._save()
+
+    def _save(self) -> None:
         self.folder.save(self.ledger)
         if ranking := self.ledger.ranking():
             best = ranking[0]

@@ -31,8 +31,7 @@ def sweep(prepared: Prepared, as_json: bool) -> int:
         if not ledger.candidates:
             folder.discard()
         raise
-    steward.schedule.running.clear()
-    steward.save()
+    steward.settle()
     finished = steward.schedule.over
     if as_json:
         place = prepared.name if prepared.name.startswith(S3) else str(folder.path.resolve())

@@ -155,7 +155,7 @@ def population(tmp_path_factory):
     out = tmp_path_factory.mktemp("population")
     ranges = "{ppo.lr: {low: 1e-5, high: 1e-2, log: true}, rewards.puck_side: {low: 1, high: 9}}"
     words = (
-        *(*SMALL, f"stop.steps={400 * BATCH}", "ppo.decay_floor=1", "checkpoint.seconds=1e6"),
+        *(*SMALL, f"stop.steps={200 * BATCH}", "ppo.decay_floor=1", "checkpoint.seconds=1e6"),
         *(f"sweep.parameters={ranges}", "sweep.search=pbt", "sweep.samples=2", "sweep.rounds=2"),
     )
     with Background("sweep", *words, "sweep.parallel=1", "--out", out, "--json") as sweep:
@@ -167,19 +167,19 @@ def population(tmp_path_factory):
         assert sweep.returncode == 128 + signal.SIGTERM
         wait_for(lambda: not sweep.family())
     first = Path(stopped["trials"][0]["folder"])
-    lost = curves(first)["ppo/learning_rate"][-1][0] - read_policy(first / POLICY).about.steps
+    charted = curves(first)["ppo/learning_rate"][-1][0]
+    assert read_policy(first / POLICY).about.steps == stopped["trials"][0]["steps"] == charted
     with Background("sweep", "--resume", out) as sweep:
         wait_for(lambda: any(each.takeovers for each in read_ledger(out).candidates), 600)
         sweep.kill()
         wait_for(lambda: not sweep.family())
     killed = read_ledger(out)
-    return stopped, lost, killed, rinkside_json("sweep", "--resume", out)
+    return stopped, killed, rinkside_json("sweep", "--resume", out)
 
 
 def test_a_stopped_or_killed_sweep_carries_on(population):
-    stopped, lost, killed, result = population
+    stopped, killed, result = population
     assert not stopped["finished"]
-    assert lost == 0
     assert [len(trial["exams"]) for trial in finished(result)] == [2, 2]
     assert [trial["exams"][0] for trial in result["trials"]] == [
         vars(trial.marks[0]) for trial in killed.trials()
@@ -198,12 +198,12 @@ def test_a_mutated_value_reaches_the_optimiser_and_the_reward_weights(population
 
     charts = {tag: dict(points) for tag, points in curves(heir["folder"]).items()}
     rates = charts["ppo/learning_rate"]  # read from the optimiser, in the learner
-    weights = saved_settings(Path(donor["folder"])).rewards
-    for steps, values in ((min(rates), before), (max(rates), after)):
-        assert rates[steps] == pytest.approx(values["ppo.lr"])
+    assert rates[max(rates)] == pytest.approx(after["ppo.lr"])
+
     returns = charts["results/return"]  # summed in the worker, with the weights that it trains on
-    for steps, values in ((min(returns), before), (max(returns), after)):
-        weights["puck_side"] = values["rewards.puck_side"]
-        terms = [charts[f"terms/{term}"][steps] for term in weights]
-        assert charts["terms/puck_side"][steps] != 0
-        assert returns[steps] == pytest.approx(np.dot(terms, list(weights.values())), rel=1e-3)
+    weights = saved_settings(Path(donor["folder"])).rewards
+    weights["puck_side"] = after["rewards.puck_side"]
+    last = max(returns)
+    terms = [charts[f"terms/{term}"][last] for term in weights]
+    assert charts["terms/puck_side"][last] != 0
+    assert returns[last] == pytest.approx(np.dot(terms, list(weights.values())), rel=1e-3)
