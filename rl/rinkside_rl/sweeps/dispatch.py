@@ -18,7 +18,7 @@ from rinkside_rl.exam import Exam
 from rinkside_rl.settings import Settings
 from rinkside_rl.sweeps.schedule import Leg, News
 from rinkside_rl.sweeps.steward import Steward
-from rinkside_rl.sweeps.trainable import LegTrainable, reason
+from rinkside_rl.sweeps.trainable import DIED, LegTrainable
 
 TUNE = {
     "TUNE_DISABLE_AUTO_INIT": "1",
@@ -105,7 +105,8 @@ class _Legs(Searcher):
             del self._live[trial_id]
 
     def lose(self, trial: Trial) -> None:
-        self.hear(trial.trial_id, News(error=reason(trial.get_pickled_error())))
+        """A trial reports every failure as news, except the death of its own process."""
+        self.hear(trial.trial_id, News(error=DIED))
         del self._live[trial.trial_id]
 
 

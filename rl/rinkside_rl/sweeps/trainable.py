@@ -11,6 +11,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from rinkside_rl.sweeps.schedule import News
 
 IDLE_SECONDS = 0.05
+DIED = "its process died; the machine may have run out of memory"
 
 
 class LegTrainable(tune.Trainable):
@@ -42,7 +43,7 @@ class LegTrainable(tune.Trainable):
         try:
             news = ray.get(self._lane.call.remote("advance"))
         except ray.exceptions.RayError as error:
-            news, self._lane = News(error=reason(error)), None
+            news, self._lane = News(error=_reason(error)), None
         self._over = news.last
         return {"news": news}
 
@@ -52,12 +53,12 @@ class LegTrainable(tune.Trainable):
                 ray.get(self._lane.call.remote("close"))
 
 
-def reason(error: BaseException | None) -> str:
+def _reason(error: BaseException) -> str:
     """Why a trial failed, without Ray's wrapping."""
     while isinstance(error, ray.exceptions.RayTaskError):
         error = error.cause
     if isinstance(error, ray.exceptions.RayActorError):
-        return "its process died; the machine may have run out of memory"
+        return DIED
     return f"{type(error).__name__}: {error}"
 
 
