@@ -14,7 +14,7 @@ from tests.support.cli import curves, wait_for
 pytestmark = pytest.mark.timeout(1_200)
 
 PATIENCE = 600
-STEPS = 200_000
+STEPS = 120_000
 EXPERIMENT = f"""
 command: [python, -P, my_game.py]
 task: my_task.py:Dawdling

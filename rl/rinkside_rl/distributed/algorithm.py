@@ -141,6 +141,7 @@ class StreamingPPO(Algorithm):
             if batches := self._coach.ready_batches():
                 self._request()
                 self._learn(batches)
+                self._request(ahead=True)
 
     def cleanup(self) -> None:
         self._crew.dismiss()
@@ -164,9 +165,16 @@ class StreamingPPO(Algorithm):
             assignment = replace(assignment, places=tuple(places))
         self._assignment = ray.put(assignment)
 
-    def _request(self) -> None:
-        """Give each idle worker something to do. RLlib skips those that are busy."""
+    def _request(self, ahead: bool = False) -> None:
+        """Give each idle worker something to do. RLlib skips those that are busy.
+
+        With `ahead`, a lone worker's next request is queued, so that it never idles. The weights
+        are those that it would get anyway; with several workers they would be older.
+        """
         group, now = self.env_runner_group, time.monotonic()
+        lone = self._crew.size == 1 and not self._coach.realtime
+        if lone and group.num_in_flight_async_reqs() > ahead:
+            return
         reviving = now >= self._revive_at
         if reviving:
             self._revive_at = now + REVIVE_SECONDS
@@ -175,9 +183,13 @@ class StreamingPPO(Algorithm):
             "request": self._requests,
             "park": self._placement.learner_is_remote,
         }
-        self._requests += group.foreach_env_runner_async(
-            _sample, "next", kwargs=kwargs, healthy_only=not reviving
-        )
+        for tag in ("next", "spare") if lone else ("next",):  # RLlib allows one request a tag
+            sent = group.foreach_env_runner_async(
+                _sample, tag, kwargs=kwargs, healthy_only=not reviving
+            )
+            self._requests += sent
+            if sent:
+                break
         if self._coach.realtime:  # a second request in the queue keeps them playing during updates
             ids = sorted(self._coach.realtime)
             group.foreach_env_runner_async(_sample, "spare", kwargs=kwargs, remote_worker_ids=ids)
