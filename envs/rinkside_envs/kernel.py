@@ -21,12 +21,15 @@ def kernel(function: Function) -> Function:
     previous = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
     try:
-        return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+        # Inlining makes a small function free, so that rules can be written as many of them.
+        jit = numba.njit(cache=True, error_model="numpy", forceinline=True, no_cfunc_wrapper=True)
+        return cast(Function, jit(function))
     finally:
         numba.config.CACHE_DIR = previous
 
 
 @functools.cache
 def _cache_folder(source: Path) -> str:
-    digest = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(source.glob("*.py"))))
+    files = [*sorted(source.glob("*.py")), Path(__file__), Path(__file__).with_name("chance.py")]
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in files))
     return str(source / "__pycache__" / f"kernels-{digest.hexdigest()[:16]}")
