@@ -10,8 +10,7 @@ from rinkside_envs.artillery.body import facing, middle
 from rinkside_envs.artillery.rules import DECISION_TICKS, Edge, Mode, Stance
 from rinkside_envs.artillery.spaces import (
     MOVE_INPUTS,
-    PATCH_COLUMNS,
-    PATCH_ROWS,
+    PATCH,
     RAY_ANGLES,
     SHARED_INPUTS,
     Phase,
@@ -33,6 +32,7 @@ RAY_SAMPLES = 16
 
 _MOVE_START = len(SHARED_INPUTS)
 _FIRE_START = _MOVE_START + len(MOVE_INPUTS)
+_PATCH = np.array(PATCH, np.float64)
 _RAYS = np.radians(RAY_ANGLES)
 _RAY_X, _RAY_Y = np.cos(_RAYS), np.sin(_RAYS)
 
@@ -75,10 +75,9 @@ def _write_moving(match: Match, seat: int, side: float, inputs: Floats) -> None:
     for value in _moving_inputs(body, match.route, side):
         inputs[index] = value
         index += 1
-    for column in PATCH_COLUMNS:
-        for row in PATCH_ROWS:
-            inputs[index] = is_solid(match.terrain, body.x + side * column, body.y + 1.0 * row)
-            index += 1
+    for cell in range(len(_PATCH)):
+        x, y = body.x + side * _PATCH[cell, 0], body.y + _PATCH[cell, 1]
+        inputs[index + cell] = is_solid(match.terrain, x, y)
 
 
 @kernel

@@ -12,9 +12,8 @@ class Phase(IntEnum):
     FIRE = 1
 
 
-# The patch of cells round a moving character, from its feet, with columns towards its rival.
-PATCH_COLUMNS = (-2, -1, 0, 1, 2)
-PATCH_ROWS = (-2, -1, 0, 1, 2, 3, 4)
+# The cells round a moving character but not in it, as (columns towards its rival, rows up).
+PATCH = tuple((x, y) for x in range(-2, 3) for y in range(-2, 5) if x or y not in (0, 1))
 RAY_ANGLES = (0, 15, 30, 45, 60, 75)  # degrees
 
 
@@ -26,7 +25,7 @@ SHARED_INPUTS = ("firing", "delay", *_group("rival", "dx dy"))
 MOVE_INPUTS = (
     *_group("body", "airborne vy can_jump jump_held cell_x cell_y"),
     *_group("route", "walk drop jump double_jump side distance from_dx dx near_dx dy near_dy"),
-    *(f"ground.{column:+}.{row:+}" for column in PATCH_COLUMNS for row in PATCH_ROWS),
+    *(f"ground.{column:+}.{row:+}" for column, row in PATCH),
 )
 FIRE_INPUTS = (
     *_group("bazooka", "aim load loading clearance time_left"),
