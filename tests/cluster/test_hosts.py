@@ -58,7 +58,7 @@ QUICK = "stop.steps=4000 matches_per_worker=16 ppo.horizon=16 ppo.batch=256 opti
 @pytest.fixture(scope="module")
 def hosts():
     with sandbox() as hosts:
-        for host in ("laptop", "head", "gpu"):  # the worker host comes late
+        for host in ("laptop", "head"):  # the other two come while a run is under way
             hosts.boot(host)
         hosts.laptop(f"ray up --yes {FILE}")
         hosts.in_background("laptop", f"cd checkout; ray exec {FILE} -p 6006 -p 8265 'sleep inf'")
@@ -108,8 +108,10 @@ def test_a_job_starts_on_the_nodes_that_are_up_with_the_laptops_current_files(ho
         "ray job submit --address http://localhost:8265 --submission-id long --no-wait "
         "--working-dir . -- rinkside train long.yaml --out runs/long --json"
     )
+    wait_for(lambda: progress(hosts) or "Learner: waiting" in job_log(hosts), PATIENCE)
+    assert f"Not in the cluster yet: {GPU}, {WORKER}." in job_log(hosts)
+    hosts.boot("gpu")
     trains_on(hosts, workers=1)
-    assert re.search(f"Not in the cluster yet: .*{WORKER}", job_log(hosts))
     assert last_placement(hosts).endswith(f"on {GPU}. Workers: 1 on {HEAD}.")
 
 

@@ -239,9 +239,10 @@ class StreamingPPO(Algorithm):
             self._scout = scout(self._placement.learner_needs)
 
     def _await_learner(self) -> None:
-        if not ray.wait([self._scout], timeout=SCOUT_SECONDS)[0]:
-            if not self._learner_node:  # raises once the last machine has joined and will not do
-                place(self._coach.settings, self._placement.runs)
+        if not self._placement.learner_node:
+            time.sleep(SCOUT_SECONDS)
+            self._place_again()
+        if not (self._placement.learner_node and ray.wait([self._scout], timeout=SCOUT_SECONDS)[0]):
             return
         try:
             self._learner_node = ray.get(self._scout)
@@ -253,6 +254,13 @@ class StreamingPPO(Algorithm):
         self.learner_group.shutdown()
         self.learner_group = config.build_learner_group(spaces=self.spaces)
         self._brief_learner()
+
+    def _place_again(self) -> None:
+        """The learner's node was not up. Raises once the last machine has joined and won't do."""
+        placement = place(self._coach.settings, self._placement.runs)
+        if placement.learner_node:
+            self._placement = placement
+            self._crew = Crew(self.env_runner_group, placement)
 
     def _brief_learner(self) -> None:
         coach, threads = self._coach, self._placement.learner_threads

@@ -23,8 +23,9 @@ class Crew:
         self._learner_node = ""
         self._reservation: ray.util.placement_group.PlacementGroup | None = None
         self._survey_at = time.monotonic() + SURVEY_SECONDS
-        self.keep_off(placement.learner_node)
-        group.add_workers(placement.workers)
+        if placement.learner_node:  # or workers would take its cores as soon as it came up
+            self.keep_off(placement.learner_node)
+            group.add_workers(placement.workers)
 
     @property
     def size(self) -> int:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from rinkside_proto.errors import UserError
+from rinkside_rl.distributed.reaper import reaping
 from rinkside_rl.distributed.shipping import runtime_env
 from rinkside_rl.noise import noise_to
 from rinkside_rl.settings import Settings
@@ -61,6 +62,7 @@ def ray_session(log: Path, settings: Settings | None = None) -> Iterator[None]:
         noise_to(log) as silence,
         log.open("a", buffering=1, encoding="utf-8") as file,
         contextlib.redirect_stdout(file if settings else sys.stdout),
+        contextlib.nullcontext() if joining else reaping(),
     ):
         try:
             with contextlib.nullcontext() if joining else _private_home():
