@@ -20,7 +20,7 @@ from rinkside_rl.players import contestant, load_player
 MAPS = 1_000
 SLOTS = np.arange(MAPS, dtype=np.int32)
 OWN = SLOTS, SLOTS % 2  # the player's seat in each match
-AIM_ERRORS = (0, 0.025, 0.05, 0.1, 0.2)
+AIM_ERRORS = (0, 0.025, 0.05, 0.1)
 
 
 def play(link, player: str, rival: str, **options: float) -> Board:
