@@ -16,9 +16,9 @@ class Handicap(NamedTuple):
 
 LEVELS = {
     1: Handicap(0.3, 3.0),
-    2: Handicap(0.2, 2.0),
-    3: Handicap(0.1, 1.5),
-    4: Handicap(0.1, 0.5),
+    2: Handicap(0.2, 3.0),
+    3: Handicap(0.1, 3.0),
+    4: Handicap(0.1, 2.0),
     5: Handicap(0.0, 0.0),
 }
 FULL_STRENGTH = max(LEVELS)
