@@ -1,0 +1,41 @@
+"""How well the default experiment and the league play, on 1,000 unseen maps.
+
+Trains whichever of the runs is not yet in the folder: three default seeds, and one league.
+"""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.measure import RINKSIDE, measure, print_table
+from rinkside_rl.difficulty import LEVELS
+
+RUNS = {f"seed-{seed}": (f"seed={seed}",) for seed in (1, 2, 3)} | {"league": ("polypuck-league",)}
+
+
+def wins(*words: object) -> str:
+    return f"{measure(*RINKSIDE, 'eval', *words, '--json').result['win_rate']:.1%}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, nargs="?", default=Path("runs/strength"))
+    folder = parser.parse_args().folder
+    for name, words in RUNS.items():
+        if not (folder / name).exists():
+            result = measure(*RINKSIDE, "train", *words, "--out", folder / name, "--json").result
+            print(f"{name}: {result['steps']:,} steps in {result['seconds']:.0f} s", flush=True)
+    default, league = folder / "seed-1", folder / "league"
+    print_table(("Run", "Wins against `goap`"), ((name, wins(folder / name)) for name in RUNS))
+    rivals = {"`keeper`": "keeper", "seed-1": default}
+    print_table(
+        ("The league against", "Wins"),
+        ((name, wins(league, "--against", rival)) for name, rival in rivals.items()),
+    )
+    print_table(
+        ("Difficulty", "Wins against `goap`"),
+        ((level, wins(default, "--difficulty", level)) for level in LEVELS),
+    )
+
+
+if __name__ == "__main__":
+    main()
