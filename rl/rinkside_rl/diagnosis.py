@@ -76,9 +76,8 @@ class Diagnosis:
         return findings
 
     def lines(self) -> list[str]:
-        lines = [f"Share of the return: {_listed(self.reward_shares())}."] * bool(
-            self.reward_shares()
-        )
+        shares = self.reward_shares()
+        lines = [f"Share of the return: {_listed(shares)}."] if shares else []
         lines += [f"Use of {branch}: {_listed(use)}." for branch, use in self._shares.items()]
         return lines + self.findings()
 
@@ -94,11 +93,16 @@ class Diagnosis:
                     self._rewards[term] * (latest.mean(f"term/{term}") - first.mean(f"term/{term}"))
                 ),
             )
+            habit, remedy = (
+                ("collect", "Lower that term's weight")
+                if self._rewards[culprit] > 0
+                else ("avoid", "Soften that penalty")
+            )
             yield (
                 f"The return rose from {before:.3g} to {now:.3g}, but results did not: the bot "
                 f"took {first.points or 0:.0%} of the points at first, and takes "
-                f"{latest.points:.0%} now. It has learned to collect {culprit}, which does not "
-                "help it win. Lower that term's weight, or pay more for winning."
+                f"{latest.points:.0%} now. It has learned to {habit} {culprit}, which does not "
+                f"help it win. {remedy}, or pay more for winning."
             )
 
     def _unused_actions(self) -> Iterable[str]:

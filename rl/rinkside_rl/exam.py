@@ -10,7 +10,7 @@ from rinkside_envs.game import Game
 from rinkside_envs.venue import visit
 from rinkside_proto.errors import UserError
 from rinkside_rl.evaluation import Outcome, evaluate, slots_for
-from rinkside_rl.games import NOBODY, exam_opponent, launch_command, locate
+from rinkside_rl.games import IDLE, NOBODY, exam_opponent, launch_command, locate
 from rinkside_rl.players import Player, PolicyController, contestant, load_player
 from rinkside_rl.policy import Grade, Policy
 from rinkside_rl.settings import SELF, Settings
@@ -35,7 +35,7 @@ class Exam:
             return None
         name = exam_opponent(settings, game)
         if name in (SELF, NOBODY):
-            return cls(settings, game, NOBODY, None)
+            return cls(settings, game, IDLE if name == SELF else NOBODY, None)
         return cls(settings, game, name, load_player(name, game))
 
     def sit(self, policy: Policy) -> Outcome:

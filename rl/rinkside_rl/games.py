@@ -28,6 +28,7 @@ from rinkside_rl.settings import AUTO, SELF, Opponent, Settings, Stage, as_mix
 
 MAX_FRAGMENT_BYTES = 2**30
 NOBODY = "nobody"  # the opponent in a game with one seat
+IDLE = "an idle seat"  # the only fixed opponent in a game that has no bots
 
 
 def launch_command(settings: Settings) -> list[str]:

@@ -28,7 +28,7 @@ class Habits:
             np.bincount(taken[:, branch], minlength=len(choices))
             for branch, choices in enumerate(game.spaces.actions.values())
         ]
-        places = np.zeros((0, 0))
+        places: NDArray[np.float64] = np.zeros((0, 0))
         inputs = game.spaces.observations
         if game.position and set(game.position) <= set(inputs):  # a user's task may drop them
             columns = [[inputs.index(name)] for name in game.position]

@@ -100,5 +100,7 @@ def _print_summary(run: "Run", name: str, outcome: Outcome | None, finished: boo
     if outcome and run.exam:
         opponent = run.exam.opponent_name
         lines.append(f"Exam: {describe(outcome, None if opponent == NOBODY else opponent)}.")
+    elif run.exam and finished:
+        lines.append("The exam's matches did not all end in time; see exam.seconds.")
     lines += [*run.reporter.diagnosis.lines(), f"The policy is in {name}/{POLICY}"]
     print_summary(lines, name, finished)

@@ -1,7 +1,11 @@
 import contextlib
 import itertools
+from collections import Counter
 
+from rinkside_envs.artillery import GAME as ARTILLERY
+from rinkside_rl.batch import Result, Sums
 from rinkside_rl.charts import Charts
+from rinkside_rl.diagnosis import Diagnosis
 from rinkside_rl.reporter import Reporter
 from tests.support.learning import coach_for, updates
 
@@ -58,3 +62,13 @@ def test_the_default_rewards_give_no_findings(tmp_path):
     diagnosis = diagnosis_after(90, tmp_path, "options={seconds: 20, block_columns: 1}")
     assert diagnosis.findings() == []
     assert set(diagnosis.reward_shares()) == {"puck_side", "block_damage", "block_loss", "goal"}
+
+
+def test_a_penalty_that_is_dodged_is_named_as_one():
+    diagnosis = Diagnosis(ARTILLERY, {"shot": -1})
+    for shots in (500, 0):
+        sums = {"return": -shots, "return_squared": shots, "term/shot": shots, "size/shot": shots}
+        diagnosis.note(Sums(sums, matches=500), Counter({Result("scripted", 0, -1): 500}), None)
+    [finding] = diagnosis.findings()
+    assert "learned to avoid shot" in finding
+    assert "Soften that penalty" in finding

@@ -6,9 +6,7 @@ import os
 import re
 import signal
 import socket
-
 from pathlib import Path
-
 
 import psutil
 import pytest

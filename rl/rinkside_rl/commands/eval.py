@@ -33,6 +33,7 @@ def command(
 
     from rinkside_proto.errors import UserError
     from rinkside_rl.difficulty import FULL_STRENGTH
+    from rinkside_rl.games import IDLE
     from rinkside_rl.terminal import describe
     from rinkside_rl.tournament import Tournament
 
@@ -50,4 +51,5 @@ def command(
         extra = {"win_rate": outcome.win_rate, "interval": outcome.win_interval()}
         print(json.dumps(vars(outcome) | extra))
     else:
-        print(f"{player}: {describe(outcome, against)}")
+        unheld = IDLE if tournament.game.info.seats > 1 else None
+        print(f"{player}: {describe(outcome, against or unheld)}")
