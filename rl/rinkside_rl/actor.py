@@ -21,6 +21,9 @@ class Actor:
     def __init__(self, policy: Policy, bf16: bool = False) -> None:
         self.network = Network.of(policy).requires_grad_(False)
         self.network.bf16 = bf16
+        if bf16:  # rounded once for each load, not at every step
+            self.network.trunk.bfloat16()
+            self.network.head.weight.data = self.network.head.weight.bfloat16()
         edges = [0, *itertools.accumulate(self.network.sizes)]
         self._branches = [slice(*pair) for pair in itertools.pairwise(edges)]
         self._logits, self._means = slice(edges[-1]), slice(edges[-1], -1)

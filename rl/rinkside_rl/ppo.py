@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from rinkside_rl.batch import Batch
 from rinkside_rl.network import Network, Prediction, as_tensor
+from rinkside_rl.optimizer import Adam
 from rinkside_rl.settings import PPO
 from rinkside_rl.tensorfile import Tensors
-
-ADAM_EPSILON = 1e-5
 
 
 class Targets(NamedTuple):
@@ -62,28 +60,14 @@ class Trainer:
     def __init__(self, network: Network) -> None:
         self.network = network
         self.device = network.head.weight.device
-        self._shapes = {name: p.shape for name, p in network.named_parameters() if p.numel()}
-        self._flat = _flatten([network.get_parameter(name) for name in self._shapes])
-        self.optimizer = torch.optim.Adam([self._flat], eps=ADAM_EPSILON, fused=True)
+        self._optimizer = Adam(network)
 
     def moments(self) -> Tensors:
-        """Adam's state, under the names of the weights."""
-        state, sizes = self.optimizer.state[self._flat], [s.numel() for s in self._shapes.values()]
-        moments = {}
-        for kind, tensor in state.items():
-            copy = tensor.to("cpu", copy=True)
-            parts = copy.split(sizes) if copy.dim() else [copy] * len(sizes)
-            for (name, shape), part in zip(self._shapes.items(), parts, strict=True):
-                moments[f"{name}/{kind}"] = (part.view(shape) if copy.dim() else part).numpy()
-        return moments
+        return self._optimizer.state()
 
     def load(self, weights: Tensors, moments: Tensors) -> None:
         self.network.load(weights)
-        state = self.optimizer.state[self._flat] = {}
-        for kind in {key.partition("/")[2] for key in moments}:
-            parts = [moments[f"{name}/{kind}"] for name in self._shapes]
-            whole = np.concatenate(parts, axis=None) if parts[0].ndim else parts[0]
-            state[kind] = torch.tensor(whole, device=self.device)
+        self._optimizer.load(moments)
 
     def update(
         self, batches: Sequence[Batch], settings: PPO, steps: int
@@ -91,7 +75,7 @@ class Trainer:
         """Learn from these steps. Returns None, with nothing changed, if a number went infinite."""
         before = self.network.weights(), self.moments()
         share = decay(steps, settings)
-        self.optimizer.param_groups[0]["lr"] = share * settings.lr
+        lr = share * settings.lr
         inputs, targets, rows, explained = self._prepare(batches)
         healths = []
         for minibatch in self._minibatches(rows, settings, seed=steps):
@@ -100,22 +84,13 @@ class Trainer:
             total, health = loss(
                 prediction, Targets(chosen[:-3], *chosen[-3:]), settings, share * settings.entropy
             )
-            self._descend(total, settings.max_gradient)
+            self._optimizer.descend(total, lr, settings.max_gradient)
             healths.append(torch.stack(health).detach())
         report = dict(zip(Health._fields, torch.stack(healths).mean(0).tolist(), strict=True))
         if not (self._is_finite() and all(map(math.isfinite, report.values()))):
             self.load(*before)
             return None
-        return report | {
-            "explained_variance": explained.item(),
-            "learning_rate": self.optimizer.param_groups[0]["lr"],
-        }
-
-    def _descend(self, total: Tensor, max_gradient: float) -> None:
-        gradient = cast(Tensor, self._flat.grad).zero_()
-        total.backward()
-        gradient *= (max_gradient / gradient.norm()).clamp_(max=1)
-        self.optimizer.step()
+        return report | {"explained_variance": explained.item(), "learning_rate": lr}
 
     def _prepare(self, batches: Sequence[Batch]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The inputs, the Targets stacked, the rows that count, and the explained variance."""
@@ -145,20 +120,8 @@ class Trainer:
         return minibatches
 
     def _is_finite(self) -> bool:
-        moments = [tensor for state in self.optimizer.state.values() for tensor in state.values()]
-        tensors = [*self.network.state_dict().values(), *moments]
-        return bool(torch.cat([tensor.flatten() for tensor in tensors]).isfinite().all())
-
-
-def _flatten(parameters: Sequence[nn.Parameter]) -> nn.Parameter:
-    """Make the parameters, and their gradients, views of one vector, which is quicker to step."""
-    flat = nn.Parameter(nn.utils.parameters_to_vector(parameters).detach())
-    flat.grad = torch.zeros_like(flat)
-    nn.utils.vector_to_parameters(flat.data, parameters)
-    gradients = flat.grad.split([parameter.numel() for parameter in parameters])
-    for parameter, gradient in zip(parameters, gradients, strict=True):
-        parameter.grad = gradient.view_as(parameter)
-    return flat
+        weights = torch.cat([tensor.flatten() for tensor in self.network.state_dict().values()])
+        return bool(weights.isfinite().all()) and self._optimizer.is_finite()
 
 
 def _join(parts: list[Tensor]) -> Tensor:

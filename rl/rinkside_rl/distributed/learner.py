@@ -34,9 +34,6 @@ class Learner(TorchLearner):
 
     def configure_optimizers_for_module(self, module_id: str, config: Any = None) -> None:
         self.trainer = Trainer(self.module[DEFAULT_MODULE_ID].network.to(self.device))
-        optimizer = self.trainer.optimizer
-        parameters = optimizer.param_groups[0]["params"]
-        self.register_optimizer(module_id=module_id, optimizer=optimizer, params=parameters)
 
     def begin(self, weights: Tensors, moments: Tensors, precision: str, threads: int) -> str:
         """Take over a run's state. Returns the device and precision, in words."""
