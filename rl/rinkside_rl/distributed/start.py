@@ -6,10 +6,13 @@ nothing may import Ray before `ray_session`.
 """
 
 import contextlib
+import gc
+import importlib
 import os
 import site
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -65,14 +68,11 @@ def ray_session(log: Path, settings: Settings | None = None) -> Iterator[None]:
         contextlib.nullcontext() if joining else reaping(),
     ):
         try:
-            with contextlib.nullcontext() if joining else _private_home():
+            with contextlib.nullcontext() if joining else _private_home(), _importing_meanwhile():
                 if joining:
                     _join(settings)
                 else:
                     ray.init(address="local", include_dashboard=False, **LOGGING)
-                    # Importing RLlib takes seconds. A worker does it meanwhile, then is a runner.
-                    ray.remote(num_cpus=0)(_import_runner).remote()
-                _import_runner()
             silence()
             yield
         finally:
@@ -115,5 +115,15 @@ def _private_home() -> Iterator[None]:
         restore_home()
 
 
-def _import_runner() -> None:
-    import rinkside_rl.distributed.runner  # noqa: F401
+@contextlib.contextmanager
+def _importing_meanwhile() -> Iterator[None]:
+    """Ray's start is mostly waiting, which torch's import can fill. RLlib's must come after it."""
+    gc.disable()  # what imports create lives for ever, so looking for garbage only slows them
+    try:
+        with ThreadPoolExecutor() as pool:
+            pool.submit(importlib.import_module, "torch")
+            yield
+        importlib.import_module("rinkside_rl.distributed.runner")
+    finally:
+        gc.freeze()
+        gc.enable()
