@@ -51,19 +51,26 @@ def unused_path(name: str) -> Path:
     return path
 
 
+def lock(path: Path, writer: str) -> FileLock:
+    """Make the folder if need be, and keep every other writer out of it."""
+    held = FileLock(path / LOCK, blocking=False, thread_local=False)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        held.acquire()
+    except Timeout as error:
+        raise UserError(f"another {writer} is writing to {path}") from error
+    except OSError as error:
+        raise UserError(f"cannot write to {path}: {error.strerror}") from error
+    return held
+
+
 class RunFolder:
     """A folder that this process alone writes to, until `close` or its death."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._lock = FileLock(path / LOCK, blocking=False, thread_local=False)
-        try:
-            (path / CHECKPOINTS).mkdir(parents=True, exist_ok=True)
-            self._lock.acquire()
-        except Timeout as error:
-            raise UserError(f"another run is writing to {path}") from error
-        except OSError as error:
-            raise UserError(f"cannot write to {path}: {error.strerror}") from error
+        self._lock = lock(path, "run")
+        (path / CHECKPOINTS).mkdir(exist_ok=True)
 
     @classmethod
     def create(cls, path: Path, settings: Settings) -> Self:

@@ -7,4 +7,4 @@ curriculum:
   - {opponent: goap, until: {win_rate: 0.6, steps: 8e6}}
 league: {pool: 16, snapshot_steps: 3e6}
 rewards: {puck_side: 0.01, goal: 1}
-ppo: {lr: 3e-3, discount: 0.97, gae_lambda: 0.85, entropy: 0.003, decay_steps: 90e6}
+ppo: {lr: 3e-3, discount: 0.97, gae_lambda: 0.85, entropy: 0.003, decay_steps: 50e6}

@@ -5,12 +5,11 @@ import shutil
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from rinkside_proto.errors import UserError
 from rinkside_rl.experiment import to_yaml
-from rinkside_rl.folder import CHECKPOINTS, LOCK, RunFolder, saved_settings
+from rinkside_rl.folder import CHECKPOINTS, LOCK, RunFolder, lock, saved_settings
 from rinkside_rl.settings import Settings
 from rinkside_rl.sweeps.ledger import FORMAT, Ledger
 from rinkside_rl.tensorfile import PARTIAL, write_atomically
@@ -40,14 +39,7 @@ class SweepFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._lock = FileLock(path / LOCK, blocking=False, thread_local=False)
-        try:
-            path.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire()
-        except Timeout as error:
-            raise UserError(f"another sweep is writing to {path}") from error
-        except OSError as error:
-            raise UserError(f"cannot write to {path}: {error.strerror}") from error
+        self._lock = lock(path, "sweep")
 
     @classmethod
     def create(cls, path: Path, ledger: Ledger) -> Self:
