@@ -18,7 +18,6 @@ from rinkside_rl.settings import SELF, Settings, as_mix
 
 PAST = f"{SELF}@"  # and the steps: the name of a policy in the pool
 ACTIVE_RIVALS = 2  # from the pool at a time: each costs a worker one more forward pass a step
-REDRAW_STEPS = 400_000
 HALF_LIFE_STEPS = 500_000  # of results, so that they describe the learner as it is now
 MIN_INTEREST = 0.02  # a rival that it always beats is still met now and then
 STAGE_MATCHES = 200  # judged at a time against a stage's win rate
@@ -39,7 +38,6 @@ class League:
         files = self._named - {SELF, NOBODY, *game.info.bots}
         self._saved = {name: read_policy(policy_path(Path(name))) for name in files}
         self._active: list[str] = []
-        self._drawn_at = about.steps
         self.advance(checkpoint.policy)
 
     @property
@@ -79,7 +77,7 @@ class League:
         if not self.pool or steps - standing.snapshot_at >= self._settings.league.snapshot_steps:
             self._snapshot(policy)
             self._draw()
-        elif not self._active or steps - self._drawn_at >= REDRAW_STEPS:
+        elif not self._active:
             self._draw()
 
     def rating(self) -> float:
@@ -112,7 +110,10 @@ class League:
             del standing.records[gone]
 
     def _draw(self) -> None:
-        """Choose from the pool, preferring those that the learner loses to."""
+        """Choose from the pool, preferring those that the learner loses to.
+
+        Those chosen before play their matches out, so frequent draws keep many policies at work.
+        """
         records = [self.standing.records.get(name, Record()) for name in self.pool]
         losing = np.array([1 - (r.score + 0.5) / (r.matches + 1) for r in records])
         interest = losing**2 + MIN_INTEREST
@@ -120,4 +121,4 @@ class League:
         drawn = self._random.choice(
             list(self.pool), count, replace=False, p=interest / interest.sum()
         )
-        self._active, self._drawn_at = drawn.tolist(), self._steps
+        self._active = drawn.tolist()

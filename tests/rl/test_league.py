@@ -11,7 +11,7 @@ from rinkside_envs.polypuck import GAME
 from rinkside_rl.batch import Fragment, Result
 from rinkside_rl.checkpoint import read_checkpoint, write_checkpoint
 from rinkside_rl.coach import MAX_LAG
-from rinkside_rl.league import REDRAW_STEPS
+from rinkside_rl.league import League
 from rinkside_rl.policy import write_policy
 from rinkside_rl.ratings import Pairing, fit_ratings
 from tests.rl.test_files import changed
@@ -68,10 +68,11 @@ def test_it_prefers_the_rivals_that_beat_it():
     for billions in range(1, 8):
         league.advance(changed(coach.policy, steps=billions * 10**9))
     bully = list(league.pool)[2]
-    for draw in range(1, 101):
-        league.record(Counter({Result(n, 0, -1 if n == bully else 1): 50 for n in league.pool}))
-        league.advance(changed(coach.policy, steps=7 * 10**9 + draw * REDRAW_STEPS))
-        drawn.update(league.lineup()[1].keys())
+    league.record(Counter({Result(n, 0, -1 if n == bully else 1): 50 for n in league.pool}))
+    game = coach.assignment().game
+    for draw in range(100):  # a resumed league draws at once
+        coach.policy = changed(coach.policy, steps=7 * 10**9 + draw)
+        drawn.update(League(coach.settings, game, coach.checkpoint()).lineup()[1].keys())
     assert drawn[bully] > 90
     assert len(drawn) == 8
 
