@@ -15,8 +15,8 @@ from pathlib import Path
 
 from benchmarks.measure import RINKSIDE, measure, print_table, spread, train
 from rinkside_envs.launcher import HostProcess, host_command
+from rinkside_envs.local import LocalLink
 from rinkside_envs.polypuck import GAME
-from rinkside_envs.rink import LocalLink
 from rinkside_proto import Link
 from rinkside_rl.evaluation import evaluate
 from rinkside_rl.folder import RunFolder

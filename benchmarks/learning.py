@@ -11,19 +11,24 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measure import RINKSIDE, measure, print_table, spread
+from rinkside_envs.local import LocalLink
 from rinkside_envs.polypuck import GAME
-from rinkside_envs.rink import LocalLink
 from rinkside_rl.evaluation import evaluate
 from rinkside_rl.players import PolicyController
 from rinkside_rl.policy import read_policy
 
 GOAL = 0.9
+STRIDE = 500_000  # steps; one policy of each is judged
 SCREEN_MATCHES, SCREEN_RATE = 100, 0.8  # rules out most policies at a tenth of the cost
 
 
 def win_rate(file: Path, matches: int) -> float:
     player = PolicyController(read_policy(file), GAME)
     return evaluate(GAME, LocalLink(GAME, matches), player, "goap", matches).win_rate
+
+
+def steps_of(file: Path) -> int:
+    return int(file.stem.removeprefix("step-"))
 
 
 def first_good(trainer: str, *words: str) -> tuple[float, float]:
@@ -34,9 +39,12 @@ def first_good(trainer: str, *words: str) -> tuple[float, float]:
     }[trainer]
     with tempfile.TemporaryDirectory() as out:
         run = measure(*command, *words, "--out", out)
-        for file in sorted(Path(out).rglob("step-*.safetensors")):
+        files = {steps_of(file): file for file in Path(out).rglob("step-*.safetensors")}
+        firsts = {steps // STRIDE: steps for steps in sorted(files, reverse=True)}
+        for steps in sorted(firsts.values()):
+            file = files[steps]
             if win_rate(file, SCREEN_MATCHES) >= SCREEN_RATE and win_rate(file, 1_000) >= GOAL:
-                return file.stat().st_mtime - run.started, int(file.stem.removeprefix("step-"))
+                return file.stat().st_mtime - run.started, steps
     return math.inf, math.inf
 
 

@@ -10,19 +10,24 @@ import tempfile
 import time
 import timeit
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import psutil
 import torch
 
 from benchmarks.measure import print_table
+from rinkside_rl.batch import Batch
+from rinkside_rl.distributed.start import ray_session
 from rinkside_rl.network import Network, uses_bf16
 from rinkside_rl.ppo import Trainer
+from rinkside_rl.preparation import prepare
 from rinkside_rl.sampler import Sampler
-from tests.support.cli import Background, curves, wait_for
 from tests.support.learning import coach_for
 
-WINDOW_SECONDS = 6
-ROLES = {"rinkside_rl": "driver", "Runner": "workers", "rinkside_envs.host": "games"}
+WINDOW_SECONDS = 10
+ROLES = {"Runner": "worker", "rinkside_envs.host": "game"}
+PARTS = ("driver", "learner", "worker", "game", "ray")
 
 
 def arithmetic(network: Network, rows: int) -> float:
@@ -57,38 +62,62 @@ def parts() -> None:
     }
     costs = ((name, f"{statistics.median(s) / rows * 1e6:.2f}") for name, s in seconds.items())
     print_table(("Part", "µs a step"), costs)
-    print(f"A step is {sum(column.nbytes for column in batch) / rows:.0f} bytes of a fragment.\n")
+    print(f"A step is {sum(column.nbytes for column in batch) / rows:.0f} bytes of a fragment.")
+    tiny = settings.ppo.model_copy(update={"minibatch": 1, "epochs": 1})
+    few = Batch(*(column[:100] for column in batch))
+    calls = min(timeit.repeat(lambda: trainer.update([few], tiny, 0), number=1, repeat=5)) / 100
+    print(f"A minibatch of one step, which is all overhead, takes {calls * 1e3:.2f} ms.\n")
 
 
-def cpu_seconds(run: Background) -> Counter[str]:
-    used: Counter[str] = Counter()
-    for process in run.family():
-        command = " ".join(process.info["cmdline"])
-        role = next((role for word, role in ROLES.items() if word in command), "ray")
+def cpu_seconds() -> Counter[str]:
+    used = Counter(driver=time.process_time())
+    for process in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.NoSuchProcess):
+            command = " ".join(process.cmdline())
+            role = next((role for word, role in ROLES.items() if word in command), "ray")
             used[role] += sum(process.cpu_times()[:2])
     return used
 
 
 def with_workers(workers: int) -> list[object]:
+    """The learner shares the driver's process here, so its updates are timed apart."""
+    update, learning = Trainer.update, []
+
+    def timed_update(*arguments):
+        started, health = time.process_time(), update(*arguments)
+        learning.append(time.process_time() - started)
+        return health
+
+    Trainer.update = timed_update
+    words = (f"workers={workers}", "exam.matches=0", "stop.seconds=999")
     with (
         tempfile.TemporaryDirectory() as out,
-        Background("train", f"workers={workers}", "exam.matches=0", "--out", out, "--json") as run,
+        prepare(None, words, out=out, resume=None) as prepared,
+        ray_session(Path(out, "log")),
     ):
-        wait_for(lambda: sum(n == workers for _, n in curves(out).get("speed/workers", ())) > 1)
-        before, first = cpu_seconds(run), len(curves(out)["speed/steps_per_second"])
-        time.sleep(WINDOW_SECONDS)
-        used = cpu_seconds(run) - before
-        rate = statistics.mean(r for _, r in curves(out)["speed/steps_per_second"][first:])
-        run.terminate()
-        run.communicate()
-    costs = (used[role] / (rate * WINDOW_SECONDS) * 1e6 for role in (*ROLES.values(), "ray"))
-    return [workers, f"{rate:,.0f}", *(f"{cost:.2f}" for cost in costs)]
+        from rinkside_rl.distributed.placement import place
+        from rinkside_rl.run import Run
+
+        settings = prepared.settings
+        run = Run(settings, prepared.game, prepared.folder, place(settings))
+        with contextlib.closing(run):
+            while run.algorithm.healthy_workers < workers or len(learning) < 3:
+                run.advance()
+            learning.clear()
+            before, first, started = cpu_seconds(), run.coach.steps, time.monotonic()
+            while time.monotonic() < started + WINDOW_SECONDS:
+                run.advance()
+            used, steps = cpu_seconds() - before, run.coach.steps - first
+            rate = steps / (time.monotonic() - started)
+    used["learner"] = sum(learning)
+    used["driver"] -= used["learner"]
+    fragments = steps / (settings.matches_per_worker * settings.ppo.horizon)
+    return [workers, f"{rate:,.0f}", *(f"{used[p] / fragments * 1e3:.1f}" for p in PARTS)]
 
 
 if __name__ == "__main__":
     parts()
-    print_table(
-        ("Workers", "Steps a second", "Driver and learner", "Workers", "Games", "The rest of Ray"),
-        map(with_workers, map(int, sys.argv[1:] or (1, 2, 4, 8, 16))),
-    )
+    print("CPU milliseconds for each fragment trained on:\n")
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
+        rows = fresh.map(with_workers, map(int, sys.argv[1:] or (1, 2, 4, 8, 16)))
+        print_table(("Workers", "Steps a second", *PARTS), rows)

@@ -1,6 +1,6 @@
 """Steps a second of the Gymnasium wrappers, in both directions, under random actions.
 
-python benchmarks/wrappers.py
+python -m benchmarks.wrappers
 """
 
 import itertools

@@ -1,0 +1,45 @@
+"""Prints every measured table in docs/, one benchmark after another. It takes hours.
+
+python -m benchmarks [NAME ...]
+"""
+
+import subprocess
+import sys
+
+from benchmarks.measure import hardware
+
+# Each is a module here, with its arguments. godot needs Godot, and lost_node needs root.
+BENCHMARKS = (
+    "speed",
+    "learning",
+    "strength",
+    "interfaces",
+    "scale",
+    "sweep",
+    "endurance kills",
+    "endurance loss",
+    "endurance latency runs/strength/seed-1",
+    "endurance memory polypuck-league stop.seconds=1200",
+    "balance",
+    "link",
+    "wrappers",
+    "artillery",
+    "godot",
+    "lost_node",
+)
+
+
+def main() -> None:
+    known = dict.fromkeys(line.split()[0] for line in BENCHMARKS)
+    chosen = sys.argv[1:] or known
+    if not set(chosen) <= set(known):
+        sys.exit(f"choose from {', '.join(known)}")
+    print(f"On {hardware()}.")
+    for name, *words in map(str.split, BENCHMARKS):
+        if name in chosen:
+            print("\n##", name, *words, "\n", flush=True)
+            subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *words], check=True)
+
+
+if __name__ == "__main__":
+    main()
