@@ -21,6 +21,7 @@ from rinkside_proto import Link
 from rinkside_rl.evaluation import evaluate
 from rinkside_rl.folder import RunFolder
 from rinkside_rl.players import contestant, load_player
+from rinkside_rl.policy import read_policy
 from rinkside_rl.terminal import describe
 from tests.support.cli import Background, wait_for
 from tests.support.relay import relay
@@ -45,9 +46,8 @@ def kills() -> None:
         small = ("matches_per_worker=16", "ppo.batch=256", "checkpoint.seconds=0")
         words: tuple[str, ...] = (*small, "stop.seconds=999", "--out", out)
         for _ in range(KILLS):
-            started = time.time()
             with Background("train", *words) as run:
-                wait_for(lambda: policy.exists() and policy.stat().st_mtime > started)  # noqa: B023
+                wait_for(lambda: policy.exists() and read_policy(policy).about.steps > steps[-1])
                 time.sleep(chance.uniform(0.1, 1))
                 run.kill()
                 killed = time.monotonic()

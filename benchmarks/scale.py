@@ -13,12 +13,16 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import psutil
 import torch
 
 from benchmarks.measure import print_table
 from rinkside_rl.batch import Batch
+from rinkside_rl.charts import Charts
+from rinkside_rl.clips import clip
 from rinkside_rl.distributed.start import ray_session
+from rinkside_rl.habits import Habits
 from rinkside_rl.network import Network, uses_bf16
 from rinkside_rl.ppo import Trainer
 from rinkside_rl.preparation import prepare
@@ -69,6 +73,24 @@ def parts() -> None:
     print(f"A minibatch of one step, which is all overhead, takes {calls * 1e3:.2f} ms.\n")
 
 
+def watching() -> None:
+    """What clips and the diagnosis take of the CPU."""
+    coach = coach_for()
+    game, random = coach.assignment().game, np.random.default_rng(0)
+    with contextlib.closing(Sampler(0)) as sampler:
+        batch = [sampler.sample(coach.assignment(), request) for request in range(2)][-1].batch
+    places = Habits.of(batch, game, random).places
+    with tempfile.TemporaryDirectory() as out, contextlib.closing(Charts(Path(out), 0)) as charts:
+        jobs = {
+            "Counting a fragment's habits": lambda: Habits.of(batch, game, random),
+            "A heat map": lambda: charts.heat_map("map", places, 0),
+            "A clip": lambda: clip(game, coach.policy, "goap"),
+        }
+        for name, job in jobs.items():
+            seconds = timeit.repeat(job, timer=time.process_time, number=1, repeat=5)
+            print(f"{name}: {statistics.median(seconds) * 1e3:.3g} ms")
+
+
 def cpu_seconds() -> Counter[str]:
     used = Counter(driver=time.process_time())
     for process in psutil.Process().children(recursive=True):
@@ -117,7 +139,8 @@ def with_workers(workers: int) -> list[object]:
 
 if __name__ == "__main__":
     parts()
-    print("CPU milliseconds for each fragment trained on:\n")
+    watching()
+    print("\nCPU milliseconds for each fragment trained on:\n")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
         rows = fresh.map(with_workers, map(int, sys.argv[1:] or (1, 2, 4, 8, 16)))
         print_table(("Workers", "Steps a second", *PARTS), rows)

@@ -28,13 +28,15 @@ class Habits:
             np.bincount(taken[:, branch], minlength=len(choices))
             for branch, choices in enumerate(game.spaces.actions.values())
         ]
-        places: NDArray[np.float64] = np.zeros((0, 0))
+        places = np.zeros((0, 0))
         inputs = game.spaces.observations
         if game.position and set(game.position) <= set(inputs):  # a user's task may drop them
             columns = [[inputs.index(name)] for name in game.position]
             x, y = as_tensor(batch.observations[rows, columns]).float().numpy()
             cells = _cell(y, ROWS) * COLUMNS + _cell(x, COLUMNS)
-            places = np.bincount(cells, minlength=ROWS * COLUMNS).reshape(ROWS, COLUMNS) * 1.0
+            places = (
+                np.bincount(cells, minlength=ROWS * COLUMNS).reshape(ROWS, COLUMNS).astype(float)
+            )
         return cls(np.concatenate([np.zeros(0), *counts]), places)
 
     def after(self, earlier: "Habits | None", memory: float) -> "Habits":
