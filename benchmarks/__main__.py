@@ -1,4 +1,4 @@
-"""Prints every measured table in docs/, one benchmark after another. It takes hours.
+"""Prints the benchmarks' tables for docs/, one after another. It takes about two hours.
 
 python -m benchmarks [NAME ...]
 """

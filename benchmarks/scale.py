@@ -115,7 +115,7 @@ def with_workers(workers: int) -> list[object]:
     with (
         tempfile.TemporaryDirectory() as out,
         prepare(None, words, out=out, resume=None) as prepared,
-        ray_session(Path(out, "log")),
+        ray_session(Path(out, "log"), prepared.settings),
     ):
         from rinkside_rl.distributed.placement import place
         from rinkside_rl.run import Run

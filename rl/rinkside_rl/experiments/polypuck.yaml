@@ -1,4 +1,4 @@
-# The default experiment: beat PolyPuck's strongest bot in about a minute on two cores.
+# The default experiment: beat PolyPuck's strongest bot within three minutes on two cores.
 # These are also the defaults of any other experiment on PolyPuck.
 game: polypuck
 opponent: goap
