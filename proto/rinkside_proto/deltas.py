@@ -24,6 +24,7 @@ from rinkside_proto.table import Board, Channel, Field, Records, as_floats
 
 Rows = NDArray[np.float32]
 Slots = NDArray[np.integer]
+Indices = NDArray[np.intp]
 Vectors = Iterator[tuple[int, bytes]]  # each one's id and floats
 FLOAT = np.dtype("<f4")
 CELL_ROW_WIDTH = 3  # slot, index, value
@@ -38,15 +39,12 @@ np.empty(2**24, np.uint8)
 class Publisher:
     def __init__(self, channels: Sequence[Channel], board: Board) -> None:
         self._copies: list[_RowCopy | _WideCopy | _GridCopy] = []
-        hints = {}
         plain = [channel for channel in channels if not channel.cell_id]
         wide = [c for c in plain if c.width >= WIDE_ROW and not c.threshold]
         if narrow := [channel for channel in plain if channel not in wide]:
-            self._copies.append(rows := _RowCopy(narrow, board))
-            hints = rows.changed_in
+            self._copies.append(_RowCopy(narrow, board))
         self._copies += (_WideCopy(channel, board) for channel in wide)
-        for grid in (channel for channel in channels if channel.cell_id):
-            self._copies.append(_GridCopy(grid, board, hints.get(grid.changes_with)))
+        self._copies += (_GridCopy(channel, board) for channel in channels if channel.cell_id)
 
     def publish(self, number: int, started: Slots = NO_SLOTS) -> None:
         """Bring the copy up to date, and exactly so in the slots where a match has just started."""
@@ -75,7 +73,7 @@ class _RowCopy:
         self._values = np.concatenate(self._live)
         self._row_of = np.repeat(np.arange(len(widths)), widths)  # for each value
         thresholds = np.array([channel.threshold for channel in channels], np.float32)
-        self._thresholds = thresholds[self._row_of // matches]
+        self._thresholds = thresholds[self._row_of // matches] if thresholds.any() else 0.0
         self._changed_in = np.ones(len(widths), np.int64)
         # The same values as they are sent, with the slot in front of each row.
         self._wire = np.concatenate([_with_slots(np.arange(matches), r).ravel() for r in live])
@@ -84,8 +82,6 @@ class _RowCopy:
             for at, (channel, rows) in enumerate(_split(self._wire, channels, matches, extra=1))
         ]
         self._inexact = [rows for c, rows in _split(self._values, channels, matches) if c.threshold]
-        names = [channel.name for channel in channels]
-        self.changed_in = dict(zip(names, self._changed_in.reshape(-1, matches), strict=True))
 
     def refresh(self, number: int, started: Slots) -> None:
         if len(started):
@@ -121,44 +117,63 @@ class _WideCopy:
 
 
 class _GridCopy:
-    """The published copy of one grid, which knows when each cell changed."""
+    """The published copy of one grid. Indices are numbered through all of its rows."""
 
-    def __init__(self, channel: Channel, board: Board, hint: NDArray[np.int64] | None) -> None:
+    def __init__(self, channel: Channel, board: Board) -> None:
         self._channel = channel
+        self._width = channel.width
         self._live = as_floats(board[channel.name])
-        self._hint = hint  # when each row of the channel that it changes with last did
         self._values = self._live.copy()
         self._slots = np.arange(len(self._live))
         self._row_changed_in = np.ones(len(self._live), np.int64)
         self._cell_changed_in = np.ones(self._live.shape, np.int64)
+        # The cells of the last refresh. A peer that is up to date needs just these.
+        self._number, self._number_before, self._latest = 1, -1, self._slots[:0]
+        hints = (hint.split(".") for hint in channel.changes_with)
+        self._hints = [(board[name][field], board[name][field].copy()) for name, field in hints]
 
     def refresh(self, number: int, started: Slots) -> None:
         if len(started):
-            self._publish(started, started, number)
-        searched = slice(None) if self._hint is None else (self._hint == number).nonzero()[0]
+            self._values[started] = np.nan
+        searched = self._suspects(started)
         moved = _moved(self._live[searched], self._values[searched], self._channel.threshold)
-        if len(moved):
-            which, indices = np.divmod(moved, self._channel.width)
-            slots = self._slots[searched][which]
-            self._publish((slots, indices), slots, number)
-
-    def _publish(self, where: Slots | tuple[Slots, Slots], slots: Slots, number: int) -> None:
-        self._values[where] = self._live[where]
-        self._cell_changed_in[where] = number
+        slots, cells = self._locate(moved, self._slots[searched])
+        self._values.put(cells, self._live.take(cells))
+        self._cell_changed_in.put(cells, number)
         self._row_changed_in[slots] = number
+        self._number, self._number_before, self._latest = number, self._number, cells
 
     def changes(self, since: int) -> Vectors:
-        slots, width = (self._row_changed_in > since).nonzero()[0], self._channel.width
-        if not len(slots):
-            return
-        changed = (self._cell_changed_in[slots] > since).ravel().nonzero()[0]
-        which, indices = np.divmod(changed, width)
-        if len(changed) * CELL_ROW_WIDTH > width:  # some rows may be shorter whole
-            whole = np.bincount(which) * CELL_ROW_WIDTH > width
-            yield self._channel.id, _with_slots(slots[whole], self._values[slots[whole]]).tobytes()
-            which, indices = which[~whole[which]], indices[~whole[which]]
-        cells = slots[which], indices
-        yield self._channel.cell_id, np.array((*cells, self._values[cells]), FLOAT).T.tobytes()
+        cells, width = self._changed_cells(since), self._width
+        slots, indices = np.divmod(cells, width)
+        rows = np.array((slots, indices, self._values.take(cells)), FLOAT).T
+        if len(cells) * CELL_ROW_WIDTH > width:  # some rows may be shorter whole
+            shorter = np.bincount(slots) * CELL_ROW_WIDTH > width
+            whole, rows = shorter.nonzero()[0], rows[~shorter[slots]]
+            yield self._channel.id, _with_slots(whole, self._values[whole]).tobytes()
+        yield self._channel.cell_id, rows.tobytes()
+
+    def _suspects(self, started: Slots) -> Slots | slice:
+        """The slots in which a cell may have moved."""
+        if not self._hints:
+            return slice(None)
+        suspect = np.zeros(len(self._slots), bool)
+        suspect[started] = True
+        for live, before in self._hints:
+            suspect[_moved(live, before, 0) // live[0].size] = True
+            before[:] = live
+        return suspect.nonzero()[0]
+
+    def _changed_cells(self, since: int) -> Indices:
+        if since == self._number_before:
+            return self._latest
+        slots = (self._row_changed_in > since).nonzero()[0]
+        return self._locate(np.flatnonzero(self._cell_changed_in[slots] > since), slots)[1]
+
+    def _locate(self, found: Indices, slots: Indices) -> tuple[Indices, Indices]:
+        """The slot and the number of each cell that was found among these slots' rows."""
+        which, indices = np.divmod(found, self._width)
+        return (slots := slots[which]), slots * self._width + indices
 
 
 def _moved(live: Rows, published: Rows, threshold: Rows | float) -> NDArray[np.intp]:

@@ -20,6 +20,7 @@ NETWORK_DATAGRAM_BYTES = 1_200  # crosses any network without IP fragmentation
 LOOPBACK_DATAGRAM_BYTES = 64_000
 PART_HEADER_BYTES = 64  # room for everything in a datagram but the part's data
 WINDOW_BYTES = 64_000  # unconfirmed bytes in flight; fits a default socket buffer
+MIN_WINDOW_PARTS = 2  # a buffer holds more bytes of large datagrams than of small ones
 MAX_MESSAGE_BYTES = 64 * 2**20
 MAX_UPDATE = 2**53  # the highest number of a frame or command
 MAX_PARTS = 65_536
@@ -27,6 +28,7 @@ MAX_RECEIPT_PARTS = 128  # missing parts that one receipt names
 MAX_TRIES = 200  # to get one part through to a peer that keeps asking for it
 
 FIRST_PROBE_SECONDS = 0.002
+LOOPBACK_PROBE_SECONDS = 0.02  # little is lost there, and a probe takes the core from a busy peer
 LAST_PROBE_SECONDS = 0.25
 HEARTBEAT_SECONDS = 0.5
 SILENCE_SECONDS = 5.0

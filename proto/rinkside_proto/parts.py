@@ -120,7 +120,7 @@ class Stream:
 
     def _burst(self, wanted: Iterable[int], now: float) -> None:
         count = len(self._parts)
-        window = limits.WINDOW_BYTES // self.datagram_bytes
+        window = max(limits.WINDOW_BYTES // self.datagram_bytes, limits.MIN_WINDOW_PARTS)
         indices = [index for index in itertools.islice(wanted, window) if index < count]
         if not indices:
             return
@@ -136,7 +136,8 @@ class Stream:
             self.outgoing.append(datagram.SerializeToString())
             self._traffic.parts_resent += index < self._first_unsent
         self._first_unsent = max(self._first_unsent, indices[-1] + 1)
-        self._wait = limits.FIRST_PROBE_SECONDS
+        loopback = self.datagram_bytes == limits.LOOPBACK_DATAGRAM_BYTES
+        self._wait = limits.LOOPBACK_PROBE_SECONDS if loopback else limits.FIRST_PROBE_SECONDS
         self.deadline = now + self._wait
 
     def _count_try(self, index: int) -> None:

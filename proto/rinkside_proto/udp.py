@@ -66,8 +66,9 @@ class Socket:
             raise UserError(f"cannot listen on {where}: {error.strerror}") from error
         self.address: Address = self._socket.getsockname()
         self._socket.setblocking(False)
-        # On macOS this also lifts the cap of 9 kB on one datagram.
-        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 * limits.WINDOW_BYTES)
+        for buffer in (socket.SO_RCVBUF, socket.SO_SNDBUF):
+            # On macOS this also lifts the cap of 9 kB on one datagram.
+            self._socket.setsockopt(socket.SOL_SOCKET, buffer, 4 * limits.WINDOW_BYTES)
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._socket, selectors.EVENT_READ)
 

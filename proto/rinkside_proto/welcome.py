@@ -64,10 +64,10 @@ def check_game(game: GameInfo, matches: int) -> None:
     channels = (*game.state_channels, *game.command_channels)
     for channel in channels:
         _check_channel(channel)
-    plain = [channel.name for channel in game.state_channels if not channel.cell_id]
-    for channel in game.channels:
-        if channel.changes_with and channel.changes_with not in plain:
-            raise ProtocolError(unknown("channel to change with", channel.changes_with, plain))
+    plain = [f"{c.name}.{f.name}" for c in game.state_channels if not c.cell_id for f in c.fields]
+    for hint in (hint for channel in game.channels for hint in channel.changes_with):
+        if hint not in plain:
+            raise ProtocolError(unknown("field to change with", hint, plain))
     for field in (*game.commands, *game.options):  # a client starts by sending these
         _within(f"the default of {field.name!r}", field.default, field.low, field.high)
         if field.whole and field.default % 1:

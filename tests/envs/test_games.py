@@ -3,6 +3,7 @@
 import itertools
 import subprocess
 import sys
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from rinkside_envs.env import Env
 from rinkside_envs.game import Players, game_names, load_game
 from rinkside_envs.launcher import host_command
+from rinkside_envs.local import LocalLink
 from rinkside_envs.replay.file import encode, read_replay
 from rinkside_envs.replay.playback import Playback
 from rinkside_envs.replay.staging import stage_match
@@ -205,6 +207,26 @@ def test_the_board_and_the_hidden_arrays_are_the_whole_state(game, ticks):
     for stage in (original, copy):
         stage.advance(1_500)
     assert capture(copy.arrays) == capture(original.arrays)
+
+
+@pytest.mark.parametrize("training", [False, True])
+def test_a_grid_changes_only_with_the_fields_that_it_names(game, training):
+    env, slots = Env(game, LocalLink(game, 32)), np.arange(32, dtype=np.int32)
+    options, board = game.training_options if training else {}, env.link.board
+    env.begin(slots, slots, game.info.bots[-1], player=random_player(game, 0), options=options)
+    env.step()
+    changes = 0
+    for _ in range(400):
+        before = deepcopy(board)
+        env.step()
+        for grid in (channel for channel in game.info.channels if channel.changes_with):
+            for slot in (
+                (as_floats(board[grid.name]) != as_floats(before[grid.name])).any(1).nonzero()[0]
+            ):
+                hints = (hint.split(".") for hint in grid.changes_with)
+                assert any((board[c][f][slot] != before[c][f][slot]).any() for c, f in hints)
+                changes += 1
+    assert changes or not any(channel.changes_with for channel in game.info.channels)
 
 
 def test_a_match_over_the_link_is_the_match_played_in_process(game):

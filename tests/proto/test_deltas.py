@@ -143,8 +143,8 @@ def test_floats_need_not_be_packed():
     assert pair.copy["ball"][2].tolist() == (1, -1)
 
 
-def test_a_grid_that_changes_with_a_channel_is_searched_only_where_that_did():
-    channels = (CHANNELS[1], dataclasses.replace(CHANNELS[2], changes_with="score"))
+def test_a_grid_that_changes_with_a_field_is_searched_only_where_that_did():
+    channels = (CHANNELS[1], dataclasses.replace(CHANNELS[2], changes_with=("score.points",)))
     live, copy = new_board(channels, MATCHES), new_board(channels, MATCHES)
     publisher = Publisher(channels, live)
     live["map"]["height"][:, 0, 1] = 2

@@ -45,6 +45,16 @@ def test_only_a_window_is_in_flight():
     assert pair.traffic.parts_resent == 0
 
 
+def test_on_loopback_two_parts_are_in_flight_and_a_busy_peer_is_not_probed():
+    sender = Stream(1, Traffic(), MAX_BYTES, 0)
+    sender.datagram_bytes = limits.LOOPBACK_DATAGRAM_BYTES
+    sender.send(1, bytes(MAX_BYTES), 0, expendable=False)
+    sender.tick(0.01)
+    assert [datagram.part.index for datagram in take(sender)] == [0, 1]
+    sender.tick(0.02)
+    assert [datagram.WhichOneof("body") for datagram in take(sender)] == ["probe"]
+
+
 def test_only_missing_parts_are_sent_again_and_only_once_for_a_repeated_receipt():
     pair = Pair(parts=5)
     give(pair.receiver, take(pair.sender)[::2])

@@ -88,7 +88,7 @@ def test_a_bad_welcome_is_named(sent, message):
         received(sent)
 
 
-def test_a_grid_can_change_only_with_a_channel_that_exists():
-    check_game(channel(cell_id=9, changes_with="match").game, matches=1)
-    with pytest.raises(ProtocolError, match="'matc'; did you mean 'match'"):
-        check_game(channel(cell_id=9, changes_with="matc").game, matches=1)
+def test_a_grid_can_change_only_with_a_field_that_exists():
+    check_game(channel(cell_id=9, changes_with=("match.end",)).game, matches=1)
+    with pytest.raises(ProtocolError, match=r"'match.en'; did you mean 'match.end'"):
+        check_game(channel(cell_id=9, changes_with=("match.en",)).game, matches=1)

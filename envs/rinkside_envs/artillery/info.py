@@ -68,7 +68,14 @@ INFO = GameInfo(
         Channel(10, "shell", _SHELL),
         Channel(11, "route", _ROUTE),
         Channel(12, "score", _SCORE, _PER_SEAT),
-        Channel(13, "terrain", (_whole("solid", 1),), (rules.COLUMNS, rules.ROWS), cell_id=14),
+        Channel(
+            13,
+            "terrain",
+            (_whole("solid", 1),),
+            (rules.COLUMNS, rules.ROWS),
+            cell_id=14,
+            changes_with=("turn.stage", "turn.number"),
+        ),  # a blast ends a stage
     ),
     commands=(Field("walk", -1, 1), _whole("jump", 1), Field("aim", -1, 1), _whole("fire", 1)),
     options=(

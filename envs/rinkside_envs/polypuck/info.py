@@ -37,7 +37,12 @@ INFO = GameInfo(
         Channel(13, "score", (_GOALS, counter("damage"), counter("touches")), _PER_SEAT),
         Channel(14, "moods", (Field("mood", 0, max(rules.Mood), whole=True),), _PER_SEAT),
         Channel(
-            15, "blocks", (_HEALTH,), (rules.ROWS, rules.COLUMNS), cell_id=16, changes_with="score"
+            15,
+            "blocks",
+            (_HEALTH,),
+            (rules.ROWS, rules.COLUMNS),
+            cell_id=16,
+            changes_with=("score.damage",),
         ),
     ),
     commands=(

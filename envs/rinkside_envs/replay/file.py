@@ -1,6 +1,7 @@
 """A replay's file, as replay.proto lays it out. All of it is checked before any of it is played."""
 
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -141,7 +142,7 @@ def _check_values(channel: Channel, rows: bytes) -> None:
     """Hold rows to the channel's ranges, as the link would: the rules rely on them."""
     if rows:
         records = np.frombuffer(rows, channel.allocate(1).dtype).reshape(-1, *channel.shape)
-        board = {channel.name: records.copy()}
+        board, channel = {channel.name: records.copy()}, replace(channel, changes_with=())
         Mirror([channel], board).apply(Publisher([channel], board).changes(since=0))
 
 
