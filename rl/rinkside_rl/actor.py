@@ -8,7 +8,8 @@ import torch
 from numpy.typing import NDArray
 
 from rinkside_envs.game import Floats
-from rinkside_rl.network import Network, Prediction, as_tensor
+from rinkside_rl.distribution import Distribution
+from rinkside_rl.network import Network, as_tensor
 from rinkside_rl.policy import Policy
 
 
@@ -19,20 +20,19 @@ class Actor:
     """
 
     def __init__(self, policy: Policy, bf16: bool = False) -> None:
-        self.network = Network.of(policy).requires_grad_(False)
+        self.network = Network.of(policy)
         self.network.bf16 = bf16
         if bf16:  # rounded once for each load, not at every step
             self.network.trunk.bfloat16()
             self.network.head.weight.data = self.network.head.weight.bfloat16()
         edges = [0, *itertools.accumulate(self.network.sizes)]
         self._branches = [slice(*pair) for pair in itertools.pairwise(edges)]
-        self._logits, self._means = slice(edges[-1]), slice(edges[-1], -1)
+        self._logits, self._means = self.network.logits, self.network.means
         self._width = policy.about.spaces.action_width
 
     def outputs(self, observations: NDArray[Any]) -> Floats:
         """[output, player] for observations[player, input]."""
-        network = self.network
-        return network.outputs(network.prepare(as_tensor(observations))).numpy()
+        return self.network.forward(as_tensor(observations)).numpy()
 
     def noise(self, random: np.random.Generator, *shape: int) -> Floats:
         """[output, *shape]: Gumbel noise for the logits, and normal noise for the means."""
@@ -64,7 +64,6 @@ class Actor:
 
     def appraise(self, outputs: Floats, actions: Floats) -> tuple[Floats, Floats]:
         """The log-probability of actions[step], and the value, under outputs[output, step]."""
-        network = self.network
-        prediction = Prediction(torch.from_numpy(outputs), network)
-        log_p, _ = prediction.judge(torch.from_numpy(actions).T)
-        return log_p.numpy(), network.as_returns(prediction.values).numpy()
+        network, said = self.network, torch.from_numpy(outputs)
+        log_p = Distribution(said, torch.from_numpy(actions).T, network).log_p
+        return log_p.numpy(), network.as_returns(said[-1]).numpy()

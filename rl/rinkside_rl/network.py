@@ -1,8 +1,12 @@
-"""The policy's network, and the distribution over actions that it defines."""
+"""The policy's network, forwards and backwards.
+
+The derivatives are written out, since autograd's bookkeeping for a network this small takes nearly
+as long as its arithmetic. The tests hold them to autograd's.
+"""
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, cast
 
 import torch
@@ -15,7 +19,6 @@ from rinkside_rl.tensorfile import Tensors
 
 MIN_DEVIATION = 1e-4
 RETURN_MEMORY = 50  # updates over which the scale of returns is averaged
-LOG_SQRT_TAU = 0.5 * math.log(math.tau)
 
 
 def uses_bf16(precision: str, device: torch.device) -> bool:
@@ -34,33 +37,9 @@ def as_tensor(array: NDArray[Any]) -> Tensor:
     return tensor.view(torch.bfloat16) if tensor.dtype == torch.int16 else tensor
 
 
-class Prediction:
-    """What the network says about a batch.
-
-    Everything is laid out [output, batch]: a softmax over a few logits then runs along long rows.
-    Actions follow the same layout, as each branch's choice and then each amount.
-    """
-
-    def __init__(self, outputs: Tensor, network: "Network") -> None:
-        self._network = network
-        *self.logits, self.means, values = outputs.split([*network.sizes, len(network.log_std), 1])
-        self.values = values.squeeze(0)  # in units of the spread of returns
-
-    def judge(self, actions: Tensor) -> tuple[Tensor, Tensor]:
-        """Each action's log-probability, and each distribution's entropy."""
-        branches = len(self.logits)
-        log_p = entropy = actions.new_zeros(())
-        if branches:
-            log_all = torch.cat([logits.log_softmax(0) for logits in self.logits])
-            rows = actions[:branches].long() + self._network.first_rows
-            log_p = log_all.gather(0, rows).sum(0)
-            entropy = -(log_all.exp() * log_all).sum(0)
-        if len(self.means):
-            log_std = self._network.log_std[:, None]
-            distance = (actions[branches:] - self.means) / log_std.exp()
-            log_p = log_p - (0.5 * distance**2 + log_std + LOG_SQRT_TAU).sum(0)
-            entropy = entropy + (log_std + LOG_SQRT_TAU + 0.5).sum()
-        return log_p, entropy
+def _bits(values: Tensor) -> Tensor:
+    """The same memory as integers of the same sign, which a CPU compares far faster than bf16."""
+    return values.view(torch.int16 if values.dtype == torch.bfloat16 else torch.int32)
 
 
 class Moments(nn.Module):
@@ -93,6 +72,7 @@ class Network(nn.Module):
     """A ReLU trunk, and one head for the logits, the amounts' means and the value."""
 
     first_rows: Tensor  # of each branch's logits, among the outputs
+    same_branch: Tensor  # [logit, logit], 1 or 0
 
     def __init__(self, spaces: Spaces, hidden: Sequence[int]) -> None:
         super().__init__()
@@ -100,12 +80,18 @@ class Network(nn.Module):
         self.sizes = [len(choices) for choices in spaces.actions.values()]
         starts = torch.tensor([0, *itertools.accumulate(self.sizes)])[:-1, None]
         self.register_buffer("first_rows", starts, persistent=False)
+        branch = torch.tensor([n for n, size in enumerate(self.sizes) for _ in range(size)])
+        self.register_buffer("same_branch", (branch == branch[:, None]).float(), persistent=False)
+        self.logits = slice(0, len(branch))  # rows of the outputs; the value is in the last
+        self.means = slice(len(branch), len(branch) + len(spaces.amounts))
         widths = (len(spaces.observations), *hidden)
         self.inputs = Moments(widths[0]) if spaces.normalize else None
-        self.trunk = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
-        self.head = nn.Linear(widths[-1], sum(self.sizes) + len(spaces.amounts) + 1)
+        self._hidden = [nn.Linear(*pair) for pair in itertools.pairwise(widths)]
+        self.trunk = nn.ModuleList(self._hidden)
+        self.head = nn.Linear(widths[-1], self.means.stop + 1)
         self.log_std = nn.Parameter(torch.full((len(spaces.amounts),), math.log(0.5)))
         self.returns = Moments(1, RETURN_MEMORY)
+        self.requires_grad_(False)
 
     @classmethod
     def of(cls, policy: Policy) -> "Network":
@@ -128,8 +114,8 @@ class Network(nn.Module):
     def load(self, weights: Tensors) -> None:
         self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
-    def forward(self, observations: Tensor) -> Prediction:
-        return self.predict(self.prepare(observations))
+    def forward(self, observations: Tensor) -> Tensor:
+        return self.outputs(self.activations(self.prepare(observations)))
 
     def prepare(self, observations: Tensor) -> Tensor:
         """The trunk's inputs. A learner does this once a batch, not once a minibatch."""
@@ -137,20 +123,33 @@ class Network(nn.Module):
             observations = self.inputs(observations).clamp_(-MAX_DEVIATIONS, MAX_DEVIATIONS)
         return observations.to(torch.bfloat16 if self.bf16 else torch.float32)
 
-    def predict(self, inputs: Tensor) -> Prediction:
-        return Prediction(self.outputs(inputs), self)
-
-    def outputs(self, inputs: Tensor) -> Tensor:
-        """[output, batch]: each branch's logits, the amounts' means and the value."""
-        for layer in cast(Iterable[nn.Linear], self.trunk):
+    def activations(self, inputs: Tensor) -> list[Tensor]:
+        """What each layer takes in, up to the head, as [step, unit]."""
+        activations = [inputs]
+        for layer in self._hidden:
             weight, bias = layer.weight.to(inputs.dtype), layer.bias.to(inputs.dtype)
-            inputs = nn.functional.linear(inputs, weight, bias).relu_()
-        return (self.head.weight.to(inputs.dtype) @ inputs.T).float() + self.head.bias[:, None]
+            activations.append(nn.functional.linear(activations[-1], weight, bias))
+            _bits(activations[-1]).clamp_min_(0)  # ReLU
+        return activations
+
+    def outputs(self, activations: list[Tensor]) -> Tensor:
+        """[output, step]: each branch's logits, the amounts' means and the value."""
+        head, last = self.head, activations[-1]
+        return (head.weight.to(last.dtype) @ last.T).float().add_(head.bias[:, None])
+
+    def backpropagate(self, activations: list[Tensor], gradient: Tensor) -> None:
+        """Fill each layer's `grad`, given the outputs' gradient. This spoils the activations."""
+        gradient = gradient.to(activations[0].dtype).T
+        for layer, inputs in zip((self.head, *self._hidden[::-1]), activations[::-1], strict=True):
+            cast(Tensor, layer.bias.grad).copy_(gradient.sum(0))
+            cast(Tensor, layer.weight.grad).copy_(gradient.T @ inputs)
+            if inputs is not activations[0]:
+                gradient = gradient @ layer.weight.to(inputs.dtype)
+                _bits(gradient).mul_(_bits(inputs).clamp_max_(1))  # 0 where the ReLU was shut
 
     def as_returns(self, values: Tensor) -> Tensor:
         return values * self.returns.deviation + self.returns.mean
 
-    @torch.no_grad()
     def rescale(self, observations: Tensor, returns: Tensor) -> None:
         """Follow the data's scale, so that learning does not depend on the units of a reward.
 

@@ -21,13 +21,13 @@ class Adam:
         self._gradient = torch.zeros_like(self._weights)
         self._moments = self._weights.new_zeros(len(MOMENTS), len(self._weights))
         self._step = self._weights.new_zeros(())
+        self.tensors = (self._weights, self._moments, self._step)
         gradients = self._by_name(self._gradient)
         for name, weights in self._by_name(self._weights).items():
             self._parameters[name].data, self._parameters[name].grad = weights, gradients[name]
 
-    def descend(self, loss: Tensor, lr: float, max_gradient: float) -> None:
-        gradient, (first, second) = self._gradient.zero_(), self._moments
-        loss.backward()
+    def descend(self, lr: Tensor, max_gradient: float) -> None:
+        gradient, (first, second) = self._gradient, self._moments
         gradient /= torch.linalg.vector_norm(gradient).div_(max_gradient).clamp_(min=1)
         adam(
             *([self._weights], [gradient], [first], [second], [], [self._step]),
@@ -60,9 +60,6 @@ class Adam:
             for kind, moment in zip(MOMENTS, self._moments, strict=True):
                 parts = [state[f"{name}/{kind}"] for name in self._parameters]
                 moment.copy_(torch.from_numpy(np.concatenate(parts, axis=None)))
-
-    def is_finite(self) -> bool:
-        return bool(self._moments.isfinite().all())
 
     def _by_name(self, flat: Tensor) -> dict[str, Tensor]:
         parts = flat.split([parameter.numel() for parameter in self._parameters.values()])

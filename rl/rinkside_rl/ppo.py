@@ -1,34 +1,37 @@
-"""Proximal policy optimisation: the loss, the schedule and one update. Imports no Ray."""
+"""Proximal policy optimisation: the loss, the schedule and one update. Imports no Ray.
 
-import math
-from collections.abc import Sequence
+Workers play an update or two behind the learner. Clipping around their policy would count that lag
+against each update, which then learns far less. So the clip is around the learner's policy
+as the update begins, and each step is weighted by how much likelier that makes its action.
+"""
+
+import functools
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from rinkside_rl.batch import Batch
-from rinkside_rl.network import Network, Prediction, as_tensor
+from rinkside_rl.cuda_graph import Graphed
+from rinkside_rl.distribution import Distribution
+from rinkside_rl.network import Network, as_tensor
 from rinkside_rl.optimizer import Adam
 from rinkside_rl.settings import PPO
 from rinkside_rl.tensorfile import Tensors
+
+HEALTH = ("policy_loss", "value_loss", "entropy", "kl", "clip_fraction")
+MAX_LAG_WEIGHT = 3.0  # so that no one step, which the workers' policy found unlikely, rules a batch
+GPU_PIECE = 32_768  # steps
 
 
 class Targets(NamedTuple):
     """What a minibatch is judged against, with the step as the last index."""
 
     actions: Tensor
-    log_p: Tensor  # under the policy that sampled
+    log_p: Tensor  # as the update begins
     advantages: Tensor
     values: Tensor
-
-
-class Health(NamedTuple):
-    policy_loss: Tensor
-    value_loss: Tensor
-    entropy: Tensor
-    kl: Tensor
-    clip_fraction: Tensor
 
 
 def decay(steps: int, settings: PPO) -> float:
@@ -36,22 +39,31 @@ def decay(steps: int, settings: PPO) -> float:
     return 1 - (1 - settings.decay_floor) * min(steps / settings.decay_steps, 1)
 
 
-def loss(
-    prediction: Prediction, targets: Targets, settings: PPO, entropy_bonus: float
-) -> tuple[Tensor, Health]:
-    log_p, entropies = prediction.judge(targets.actions)
-    log_ratio = log_p - targets.log_p
+def differentiate(
+    network: Network, inputs: Tensor, targets: Targets, settings: PPO, bonus: Tensor
+) -> Tensor:
+    """Fill each parameter's `grad` with the gradient of the loss. Returns the HEALTH figures.
+
+    The loss is policy_loss + settings.value_loss × value_loss − bonus × entropy.
+    """
+    activations = network.activations(inputs)
+    outputs = network.outputs(activations)
+    policy = Distribution(outputs, targets.actions, network)
+    log_ratio = policy.log_p - targets.log_p
     ratio = log_ratio.exp()
-    with torch.no_grad():
-        clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-        held = (ratio - clipped) * targets.advantages > 0  # pushed far enough the right way
-        kl = (ratio - 1 - log_ratio).mean()
-        clip_fraction = (ratio != clipped).float().mean()
-    policy_loss = -(clipped.where(held, ratio) * targets.advantages).mean()
-    value_loss = nn.functional.mse_loss(prediction.values, targets.values)
-    entropy = entropies.mean()
-    total = policy_loss + settings.value_loss * value_loss - entropy_bonus * entropy
-    return total, Health(policy_loss, value_loss, entropy, kl, clip_fraction)
+    clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+    gains = ratio * targets.advantages
+    objective = gains.minimum(clipped * targets.advantages)
+    errors = outputs[-1] - targets.values
+
+    share, gradient = 1 / len(inputs), torch.empty_like(outputs)
+    pushes = gains.where(gains == objective, 0)  # none once pushed far enough the right way
+    entropy = policy.differentiate(pushes.mul_(-share), bonus * -share, out=gradient)
+    torch.mul(errors, 2 * settings.value_loss * share, out=gradient[-1])
+    network.backpropagate(activations, gradient)
+
+    kl = ratio - 1 - log_ratio
+    return torch.stack([-objective, errors * errors, entropy, kl, ratio != clipped]).mean(1)
 
 
 class Trainer:
@@ -61,6 +73,9 @@ class Trainer:
         self.network = network
         self.device = network.head.weight.device
         self._optimizer = Adam(network)
+        self._state = [*self._optimizer.tensors, *network.buffers()]  # all that an update changes
+        self._rates = torch.zeros(2, device=self.device)  # of learning, and of the entropy bonus
+        self._graphs: dict[tuple[PPO, bool], Graphed] = {}  # only the latest
 
     def moments(self) -> Tensors:
         return self._optimizer.state()
@@ -69,32 +84,51 @@ class Trainer:
         self.network.load(weights)
         self._optimizer.load(moments)
 
+    @torch.inference_mode()
     def update(
         self, batches: Sequence[Batch], settings: PPO, steps: int
     ) -> dict[str, float] | None:
         """Learn from these steps. Returns None, with nothing changed, if a number went infinite."""
-        before = self.network.weights(), self.moments()
+        before = [tensor.clone() for tensor in self._state]
         share = decay(steps, settings)
         lr = share * settings.lr
-        inputs, targets, rows, explained = self._prepare(batches)
-        healths = []
-        for minibatch in self._minibatches(rows, settings, seed=steps):
-            chosen = targets.index_select(1, minibatch)
-            prediction = self.network.predict(inputs.index_select(0, minibatch))
-            total, health = loss(
-                prediction, Targets(chosen[:-3], *chosen[-3:]), settings, share * settings.entropy
-            )
-            self._optimizer.descend(total, lr, settings.max_gradient)
-            healths.append(torch.stack(health).detach())
-        report = dict(zip(Health._fields, torch.stack(healths).mean(0).tolist(), strict=True))
-        if not (self._is_finite() and all(map(math.isfinite, report.values()))):
-            self.load(*before)
+        self._rates.copy_(torch.tensor([lr, share * settings.entropy]))
+        inputs, targets, rows, explained = self._prepare(batches, settings)
+        step = self._step_for(settings, len(rows))
+        healths = [
+            step(inputs.index_select(0, minibatch), targets.index_select(0, minibatch))
+            for minibatch in self._minibatches(rows, settings, seed=steps)
+        ]
+        health = torch.stack(healths).mean(0)
+        if not torch.cat([tensor.flatten() for tensor in (health, *self._state)]).isfinite().all():
+            for tensor, earlier in zip(self._state, before, strict=True):
+                tensor.copy_(earlier)
             return None
+        report = dict(zip(HEALTH, health.tolist(), strict=True))
         return report | {"explained_variance": explained.item(), "learning_rate": lr}
 
-    def _prepare(self, batches: Sequence[Batch]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """The inputs, the Targets stacked, the rows that count, and the explained variance."""
-        observations, actions, log_p, advantages, returns, acting = (
+    def _step(self, settings: PPO, inputs: Tensor, targets: Tensor) -> Tensor:
+        """Learn from one minibatch."""
+        (lr, bonus), columns = self._rates, targets.T
+        health = differentiate(
+            self.network, inputs, Targets(columns[:-3], *columns[-3:]), settings, bonus
+        )
+        self._optimizer.descend(lr, settings.max_gradient)
+        return health
+
+    def _step_for(self, settings: PPO, rows: int) -> Callable[[Tensor, Tensor], Tensor]:
+        step = functools.partial(self._step, settings)
+        if self.device.type != "cuda" or rows < settings.minibatch:  # its size would vary
+            return step
+        if (key := (settings, self.network.bf16)) not in self._graphs:
+            self._graphs = {key: Graphed(step)}
+        return self._graphs[key]
+
+    def _prepare(
+        self, batches: Sequence[Batch], settings: PPO
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The inputs, the Targets side by side, the rows that count, and the explained variance."""
+        observations, actions, sampled_log_p, advantages, returns, acting = (
             _join([as_tensor(array).to(self.device) for array in column])
             for column in zip(*batches, strict=True)
         )
@@ -104,9 +138,20 @@ class Trainer:
         self.network.rescale(
             observations[rows] if self.network.inputs else observations, returns[rows]
         )
-        columns = (log_p, (advantages - mean) / (spread + 1e-8), self.network.returns(returns))
-        targets = torch.cat([actions.T, torch.stack(columns)])
-        return self.network.prepare(observations), targets, rows, explained
+        inputs = self.network.prepare(observations)
+        log_p = self._log_p(inputs, actions, settings)
+        weights = (log_p - sampled_log_p).exp_().clamp_(max=MAX_LAG_WEIGHT)
+        advantages = weights * (advantages - mean) / (spread + 1e-8)
+        columns = (log_p, advantages, self.network.returns(returns))
+        targets = torch.column_stack([actions, *columns])
+        return inputs, targets, rows, explained
+
+    def _log_p(self, inputs: Tensor, actions: Tensor, settings: PPO) -> Tensor:
+        """A piece at a time: small ones stay in a CPU's cache, and large ones keep a GPU busy."""
+        network = self.network
+        pieces = inputs.split(GPU_PIECE if inputs.is_cuda else settings.minibatch)
+        outputs = torch.cat([network.outputs(network.activations(piece)) for piece in pieces], 1)
+        return Distribution(outputs, actions.T, network).log_p
 
     def _minibatches(self, rows: Tensor, settings: PPO, seed: int) -> list[Tensor]:
         """Shuffled rows for every epoch. A few repeat, so that all minibatches are of one size."""
@@ -118,10 +163,6 @@ class Trainer:
             order = rows[torch.randperm(len(rows), generator=generator, device=self.device)]
             minibatches += torch.cat([order, order[:padding]]).split(size)
         return minibatches
-
-    def _is_finite(self) -> bool:
-        weights = torch.cat([tensor.flatten() for tensor in self.network.state_dict().values()])
-        return bool(weights.isfinite().all()) and self._optimizer.is_finite()
 
 
 def _join(parts: list[Tensor]) -> Tensor:

@@ -1,6 +1,7 @@
 """A worker's [time, match] columns, allocated once and filled in place."""
 
 import numpy as np
+from torch import Tensor
 
 from rinkside_envs.env import Env
 from rinkside_envs.game import Spaces
@@ -20,6 +21,8 @@ class Rollout:
         bits = np.int16 if actor.network.bf16 and not spaces.normalize else np.float32
         self.observations = np.zeros((*shape, len(spaces.observations)), bits)
         self._seen = np.zeros(self.observations.shape[1:], np.float32)
+        self._row_tensors = as_tensor(self.observations).unbind()
+        self._seen_tensor = as_tensor(self._seen)
         self.outputs = np.zeros((actor.network.head.out_features, *shape), np.float32)
         self.actions = np.zeros((*shape, spaces.action_width), np.float32)
         self.rewards = np.zeros(shape, np.float32)
@@ -27,10 +30,11 @@ class Rollout:
         self.acting = np.zeros(shape, bool)
         self._actor = actor
 
-    def observe(self, t: int, env: Env) -> None:
+    def observe(self, t: int, env: Env) -> Tensor:
+        """Fill row t with the state. Returns its observations."""
         env.observe(self._seen)
-        as_tensor(self.observations[t]).copy_(as_tensor(self._seen))
         self.ends[t], self.acting[t] = env.end, env.acting
+        return self._row_tensors[t].copy_(self._seen_tensor)
 
     def batch(self, steps: int, settings: PPO) -> Batch | None:
         """The first `steps` rows, in part as views that the next fragment overwrites."""

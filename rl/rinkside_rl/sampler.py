@@ -19,6 +19,10 @@ from rinkside_rl.network import uses_bf16
 from rinkside_rl.players import PolicyController
 from rinkside_rl.rollout import Rollout
 
+# Starting matches costs much the same however few they are. So ended ones wait for company, until
+# they have missed this share of one step of all the slots.
+IDLE_SHARE = 1 / 32
+
 
 class Sampler:
     """Serves one run after another, and keeps its game for as long as they can share it."""
@@ -81,6 +85,8 @@ class _Play:
         self._opponents = np.empty(env.size, object)  # each slot's, by name
         self._stages = np.zeros(env.size, np.int64)
         self._lengths = np.zeros(env.size, np.int64)
+        self._ended: list[int] = []  # slots that wait for their next match
+        self._idle_steps = 0  # that they have waited, together
         self._take(assignment)
         self._begin(env.players.slots)
 
@@ -107,9 +113,9 @@ class _Play:
 
     def _decide(self, t: int, noise: Floats, watch: "_Stopwatch") -> Floats:
         rollout, actor = self._rollout, self._actor
-        rollout.observe(t, self.env)
+        inputs = rollout.observe(t, self.env)
         watch.lap("seconds_task")
-        rollout.outputs[:, t] = outputs = actor.outputs(rollout.observations[t])
+        rollout.outputs[:, t] = outputs = actor.network.forward(inputs).numpy()
         rollout.actions[t] = actions = actor.choose(outputs + noise)
         watch.lap("seconds_policy")
         return actor.playable(actions)
@@ -118,11 +124,14 @@ class _Play:
         self._lengths += self.env.acting
         self.env.act(actions)
         watch.lap("seconds_task")
-        ended = self.env.step()
+        self._ended += self.env.step().tolist()
         watch.lap("seconds_game")
-        if len(ended):
-            self._record(ended, fragment)
-            self._begin(ended)
+        self._idle_steps += len(self._ended)
+        if self._idle_steps > IDLE_SHARE * self.env.size:
+            slots = np.array(self._ended, np.int32)
+            self._record(slots, fragment)
+            self._begin(slots)
+            self._ended, self._idle_steps = [], 0
 
     def _take(self, assignment: Assignment) -> None:
         self._assignment = assignment
@@ -142,7 +151,8 @@ class _Play:
         settings, mix = self._assignment.settings, self._assignment.opponents
         info = self.env.link.game
         options = {**settings.options, **self._assignment.game.training_options}
-        max_delay = int(settings.link.max_delay * info.decision_ticks)
+        steps = self._assignment.policy.about.steps
+        max_delay = int(settings.link.delay_at(steps) * info.decision_ticks)
         picks = (
             self._random.choice(len(mix), len(slots), p=list(mix.values())) if len(mix) > 1 else 0
         )

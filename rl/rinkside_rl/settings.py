@@ -93,10 +93,15 @@ class PPO(Section):
 
 class LinkSettings(Section):
     max_delay: Share = 0.7  # of one decision
+    delay_steps: Annotated[Whole, Field(ge=0)] = 0  # until the delay has grown to that
     datagram_bytes: (
         Annotated[Whole, Field(ge=limits.NETWORK_DATAGRAM_BYTES, le=limits.LOOPBACK_DATAGRAM_BYTES)]
         | None
     ) = None
+
+    def delay_at(self, steps: int) -> float:
+        """The longest delay for matches that begin after so many steps of training."""
+        return self.max_delay * (steps / self.delay_steps if steps < self.delay_steps else 1)
 
 
 class Checkpoints(Section):

@@ -11,11 +11,13 @@ from ray.rllib.core.rl_module.apis import ValueFunctionAPI
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.core.rl_module.torch import TorchRLModule
 from ray.rllib.utils.postprocessing.value_predictions import compute_value_targets
+from torch.distributions import Categorical, Normal
 
 from rinkside_envs.game import Spaces
 from rinkside_rl.advantages import estimate_advantages
 from rinkside_rl.network import Network
-from rinkside_rl.ppo import Targets, loss
+from rinkside_rl.optimizer import Adam
+from rinkside_rl.ppo import Targets, differentiate
 from rinkside_rl.settings import PPO
 from tests.support.learning import random_policy, sampled_batch
 
@@ -29,22 +31,29 @@ CASES = {
 }
 
 
+def plain_outputs(network, observations):
+    """The same layers as torch runs them, which autograd can follow."""
+    values = network.prepare(observations)
+    for layer in network.trunk:
+        values = layer(values).relu()
+    return network.head(values).T
+
+
 class Wrapped(TorchRLModule, ValueFunctionAPI):
-    """Our network under RLlib's own distributions."""
+    """Our network under autograd and RLlib's own distributions."""
 
     def setup(self):
-        self.network = Network.of(self.model_config["policy"])
+        self.network = Network.of(self.model_config["policy"]).requires_grad_()
         if sizes := self.network.sizes:
             self.action_dist_cls = TorchMultiCategorical.get_partial_dist_cls(input_lens=sizes)
 
     def _forward(self, batch, **_):
-        prediction = self.network(batch[Columns.OBS])
-        log_std = self.network.log_std[:, None].expand_as(prediction.means)
-        inputs = torch.cat([*prediction.logits, prediction.means, log_std]).T
-        return {Columns.ACTION_DIST_INPUTS: inputs}
+        outputs = plain_outputs(self.network, batch[Columns.OBS])
+        log_std = self.network.log_std[:, None].expand_as(outputs[self.network.means])
+        return {Columns.ACTION_DIST_INPUTS: torch.cat([outputs[:-1], log_std]).T}
 
     def compute_values(self, batch, embeddings=None):
-        return self.network(batch[Columns.OBS]).values
+        return plain_outputs(self.network, batch[Columns.OBS])[-1]
 
 
 def rllib_learner(policy, action_space, settings):
@@ -60,6 +69,13 @@ def rllib_learner(policy, action_space, settings):
     return config.build_learner(spaces={DEFAULT_MODULE_ID: (observation_space, action_space)})
 
 
+def our_loss(network, observations, targets, settings):
+    Adam(network)  # makes room for the gradients
+    inputs, bonus = network.prepare(observations), torch.tensor(settings.entropy)
+    policy, value, entropy, _, clipped = differentiate(network, inputs, targets, settings, bonus)
+    return policy + settings.value_loss * value - bonus * entropy, clipped
+
+
 @pytest.mark.parametrize("case", CASES)
 def test_the_loss_and_its_gradients_are_rllibs(case):
     (spaces, action_space), settings = CASES[case], PPO(entropy=0.05)
@@ -70,8 +86,7 @@ def test_the_loss_and_its_gradients_are_rllibs(case):
 
     ours = Network.of(policy)
     targets = Targets(actions.T, log_p, advantages, returns)
-    found, health = loss(ours(observations), targets, settings, settings.entropy)
-    found.backward()
+    found, clip_fraction = our_loss(ours, observations, targets, settings)
 
     learner = rllib_learner(policy, action_space, settings)
     module = learner.module[DEFAULT_MODULE_ID]
@@ -88,11 +103,41 @@ def test_the_loss_and_its_gradients_are_rllibs(case):
     )
     expected.backward()
 
-    assert 0.3 < health.clip_fraction < 0.9
+    assert 0.3 < clip_fraction < 0.9
     torch.testing.assert_close(found, expected)
     for mine, theirs in zip(ours.parameters(), module.network.parameters(), strict=True):
         if mine.numel():
             torch.testing.assert_close(mine.grad, theirs.grad)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_gradients_are_autograds_for_any_mix_of_actions(seed):
+    """RLlib takes a mix in another layout, so torch's own distributions stand in for its."""
+    random, settings = np.random.default_rng(seed), PPO(entropy=0.05, value_loss=0.7, clip=0.1)
+    sizes, amounts = random.integers(1, 6, 1 + seed % 3).tolist(), "uvw"[: seed % 4]
+    branches = {f"branch_{n}": tuple("abcde"[:size]) for n, size in enumerate(sizes)}
+    policy = random_policy(Spaces(1, INPUTS, branches, tuple(amounts), normalize=True), seed)
+    observations, actions, log_p, advantages, returns, _ = map(torch.tensor, sampled_batch(policy))
+    log_p += torch.linspace(-0.5, 0.5, len(log_p))
+    ours, theirs = Network.of(policy), Network.of(policy).requires_grad_()
+    targets = Targets(actions.T, log_p, advantages, returns)
+    found, _ = our_loss(ours, observations, targets, settings)
+
+    *heads, values = plain_outputs(theirs, observations).T.split(
+        [*sizes, *[1] * len(amounts), 1], 1
+    )
+    parts = [Categorical(logits=logits) for logits in heads[: len(sizes)]]
+    parts += map(Normal, [mean[:, 0] for mean in heads[len(sizes) :]], theirs.log_std.exp())
+    ratio = (sum(p.log_prob(a) for p, a in zip(parts, actions.T, strict=True)) - log_p).exp()
+    objective = torch.minimum(ratio * advantages, ratio.clamp(0.9, 1.1) * advantages)
+    entropy = sum(part.entropy() for part in parts)
+    expected = (0.7 * (values[:, 0] - returns) ** 2 - objective - 0.05 * entropy).mean()
+    expected.backward()
+
+    torch.testing.assert_close(found, expected)
+    for mine, other in zip(ours.parameters(), theirs.parameters(), strict=True):
+        if mine.numel():
+            torch.testing.assert_close(mine.grad, other.grad)
 
 
 def test_the_advantages_are_rllibs():

@@ -1,13 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
 from rinkside_rl.actor import Actor
+from rinkside_rl.batch import Batch
 from rinkside_rl.network import Network, uses_bf16
 from rinkside_rl.policy import Policy
-from rinkside_rl.ppo import Trainer, decay
+from rinkside_rl.ppo import MAX_LAG_WEIGHT, Trainer, decay
 from rinkside_rl.settings import PPO
-from tests.support.learning import random_policy, sampled_batch
+from tests.support.learning import MIXED, random_policy, sampled_batch
 
 SETTINGS = PPO(minibatch=128)
 
@@ -28,6 +31,19 @@ def test_updates_make_the_rewarded_choice_likely(bf16):
         trainer.update([batch], SETTINGS, seed)
     assert sampled_batch(policy).returns.mean() < 0.6
     assert batch.returns.mean() > 0.9
+
+
+def test_lag_uses_up_none_of_the_clip_but_weighs_each_step():
+    policy, whole = random_policy(replace(MIXED, normalize=False)), PPO(epochs=1, minibatch=512)
+    batch = sampled_batch(policy)
+    advantages = (batch.advantages - batch.advantages.mean()) / batch.advantages.std()
+    likelier = np.where(advantages > 0, 2, 0.5)  # to the learner than to the worker
+    likelier[0] = 1_000
+    stale = batch._replace(log_p=batch.log_p - np.log(likelier, dtype="f"))
+    health = Trainer(Network.of(policy)).update([stale], whole, 0)
+    assert health["clip_fraction"] == 0
+    expected = -np.mean(advantages * np.minimum(likelier, MAX_LAG_WEIGHT))
+    assert health["policy_loss"] == pytest.approx(expected, rel=1e-3)
 
 
 def test_loaded_moments_continue_exactly():
@@ -66,23 +82,26 @@ def test_rows_without_a_decision_teach_nothing():
 
 def test_rescaling_returns_keeps_the_values():
     network, inputs = Network.of(random_policy()), torch.randn(9, 5)
-    before = network.as_returns(network.predict(inputs).values)
+    before = network.as_returns(network.outputs(network.activations(inputs))[-1])
     network.rescale(inputs, 500 + 100 * torch.randn(99))
-    after = network.as_returns(network.predict(inputs).values)
+    after = network.as_returns(network.outputs(network.activations(inputs))[-1])
     torch.testing.assert_close(after, before, atol=1e-3, rtol=0)
 
 
 def test_samples_follow_the_probabilities_that_the_loss_uses():
-    policy, count = random_policy(), 40_000
+    policy, count = random_policy(replace(MIXED, normalize=False)), 40_000
     actor = Actor(policy)
-    outputs = actor.outputs(np.full((count, 5), 0.3, np.float32))
+    observations = np.full((count, 5), 0.3, np.float32)
+    outputs = actor.outputs(observations)
     actions = actor.choose(outputs + actor.noise(np.random.default_rng(0), count))
     expected = torch.from_numpy(outputs[:3, 0]).softmax(0).numpy()
     assert np.bincount(actions[:, 0].astype(int)) / count == pytest.approx(expected, abs=0.01)
     assert actions[:, 2:].mean(0) == pytest.approx(outputs[5:7, 0], abs=0.01)
     log_p, _ = actor.appraise(outputs, actions)
-    _, entropy = actor.network(torch.full((1, 5), 0.3)).judge(torch.from_numpy(actions[:1]).T)
-    assert -log_p.mean() == pytest.approx(entropy.item(), abs=0.02)
+    nothing = np.zeros(count, np.float32)
+    batch = Batch(observations, actions, log_p, nothing, nothing, nothing == 0)
+    health = Trainer(Network.of(policy)).update([batch], PPO(epochs=1, minibatch=count), 0)
+    assert -log_p.mean() == pytest.approx(health["entropy"], abs=0.02)
 
 
 def test_the_schedule_falls_to_its_floor_and_stays():

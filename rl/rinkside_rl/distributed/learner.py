@@ -22,11 +22,8 @@ class Module(TorchRLModule):
         self.network = Network(self.model_config["spaces"], self.model_config["hidden"])
 
     def _forward(self, batch: dict[str, Any], **_: Any) -> dict[str, Any]:
-        prediction = self.network(batch[Columns.OBS])
-        return {
-            Columns.ACTION_DIST_INPUTS: torch.cat([*prediction.logits, prediction.means]).T,
-            Columns.VF_PREDS: prediction.values,
-        }
+        outputs = self.network(batch[Columns.OBS])
+        return {Columns.ACTION_DIST_INPUTS: outputs[:-1].T, Columns.VF_PREDS: outputs[-1]}
 
 
 class Learner(TorchLearner):

@@ -1,0 +1,46 @@
+"""A worker's fragments, played through a real host and socket."""
+
+import contextlib
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rinkside_envs.polypuck import GAME
+from rinkside_rl.sampler import Sampler
+from tests.support.learning import coach_for
+
+DELAY = GAME.spaces.observations.index("match.delay")
+
+
+@pytest.fixture
+def sampler():
+    with contextlib.closing(Sampler(0)) as sampler:
+        yield sampler
+
+
+def test_the_delay_grows_to_its_limit(sampler):
+    assignment = coach_for("link.delay_steps=100", "model.precision=fp32").assignment()
+    for run, (steps, longest) in enumerate([(0, 0), (50, 2), (100, 4), (999, 4)]):
+        policy = replace(assignment.policy, about=replace(assignment.policy.about, steps=steps))
+        for request in range(2):
+            batch = sampler.sample(replace(assignment, run=run, policy=policy), request).batch
+        ticks = batch.observations[batch.acting, DELAY] * GAME.info.decision_ticks
+        assert set(ticks.round()) == set(range(longest + 1))
+
+
+def test_ended_matches_wait_little_and_each_is_counted_once(sampler):
+    assignment = coach_for("options.goals_to_win=1", "ppo.horizon=64").assignment()
+    sampler.sample(assignment, 0)
+    acting, matches, lengths = [], 0, 0
+    for request in range(1, 9):
+        fragment = sampler.sample(assignment, request)
+        acting.append(fragment.batch.acting.reshape(64, -1).copy())
+        matches += fragment.sums["matches"]
+        lengths += fragment.sums["match_steps"]
+    acting = np.concatenate(acting)
+    restarts = acting[1:] & ~acting[:-1]
+    assert 500 < restarts.sum() <= matches <= restarts.sum() + np.sum(~acting[-1])
+    assert lengths <= acting.sum()
+    assert not acting[1:][~acting[:-1]].all(), "none waited"
+    assert acting.mean() > 0.98
