@@ -15,6 +15,7 @@ BENCHMARKS = (
     "strength",
     "interfaces",
     "scale",
+    "learner",
     "sweep",
     "endurance kills",
     "endurance loss",
@@ -23,7 +24,9 @@ BENCHMARKS = (
     "balance",
     "link",
     "wrappers",
+    "gym_learning",
     "artillery",
+    "rewards",
     "godot",
     "lost_node",
 )

@@ -1,12 +1,14 @@
 """How well Artillery's policies and its scripted bot play, on maps that training never uses.
 
-Policies take their most likely action. The bot's own figures need no arguments.
+Trains whichever of the three runs is not yet in the folder. They take their most likely action.
 """
 
 import argparse
+from pathlib import Path
 
 import numpy as np
 
+from benchmarks.measure import train_once
 from rinkside_envs.artillery import GAME, navigation
 from rinkside_envs.artillery.rules import Edge, Mode
 from rinkside_envs.artillery.state import terrains_on
@@ -20,6 +22,7 @@ from rinkside_rl.players import contestant, load_player
 MAPS = 1_000
 SLOTS = np.arange(MAPS, dtype=np.int32)
 OWN = SLOTS, SLOTS % 2  # the player's seat in each match
+EXPERIMENTS = ("artillery-move", "artillery-fire", "artillery")
 AIM_ERRORS = (0, 0.025, 0.05, 0.1)
 
 
@@ -81,21 +84,17 @@ def duelling(link, player: str, rival: str, **options: float) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("move", "fire", "duel"):
-        parser.add_argument(f"--{name}", metavar="POLICY", help="a run folder or a policy file")
-    given = parser.parse_args()
-    duellists = {"one policy": given.duel} if given.duel else {}
-    if given.move and given.fire:
-        duellists["split brains"] = f"move={given.move},fire={given.fire}"
+    parser.add_argument("folder", type=Path, nargs="?", default=Path("runs/artillery"))
+    folder = parser.parse_args().folder
+    move, fire, duel = (str(train_once(folder / name, name)) for name in EXPERIMENTS)
+    duellists = {"one policy": duel, "split brains": f"move={move},fire={fire}"}
     with visit(Where(host_command("artillery"), MAPS)) as link:
         print("scripted", duelling(link, "scripted", "random"))
         print("scripted", moving(link, "scripted"))
         print("scripted", firing(link, "scripted"))
         print("scripted, aim_error 0:", firing(link, "scripted", aim_error=0))
-        if given.move:
-            print("move", moving(link, given.move))
-        if given.fire:
-            print("fire", firing(link, given.fire))
+        print("move", moving(link, move))
+        print("fire", firing(link, fire))
         for name, player in duellists.items():
             for error in AIM_ERRORS:
                 print(

@@ -25,6 +25,7 @@ SIZES = {
     "1,200-byte datagrams": ("link.datagram_bytes=1200",),
     "Self-play only": ("opponent=self", "league.snapshot_steps=1e5"),
     "`artillery`": ("artillery",),
+    "`artillery workers=2`": ("artillery", "workers=2"),
     "`game=gym:CartPole-v1`": ("game=gym:CartPole-v1",),
 }
 

@@ -57,7 +57,7 @@ def main() -> None:
     found: dict[str, list[tuple[float, float]]] = {name: [] for name in options.trainers.split(",")}
     for seed in range(1, options.seeds + 1):
         for name, runs in found.items():
-            runs.append(first_good(name, "stop.steps=10e6", *options.overrides, f"seed={seed}"))
+            runs.append(first_good(name, "stop.steps=6e6", *options.overrides, f"seed={seed}"))
             print(f"{name}, seed {seed}: {runs[-1]}", file=sys.stderr)
     print_table(
         ("Trainer", "Seconds", "Steps, in millions"),

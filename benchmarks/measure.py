@@ -57,6 +57,17 @@ def train(*words: object) -> Measurement:
         return measure(*RINKSIDE, "train", *words, "--out", out, "--json")
 
 
+def train_once(folder: Path, *words: object) -> Path:
+    """`rinkside train` into this folder, unless an earlier call has."""
+    if not folder.exists():
+        result = measure(*RINKSIDE, "train", *words, "--out", folder, "--json").result
+        steps, seconds, rate = (result[key] for key in ("steps", "seconds", "steps_per_second"))
+        print(
+            f"{folder.name}: {steps:,} steps in {seconds:.0f} s, {rate:,.0f} a second", flush=True
+        )
+    return folder
+
+
 def spread(values: Sequence[float], style: str = ",.0f") -> str:
     """The median, and the range if there is one."""
     median = f"{statistics.median(values):{style}}"

@@ -6,7 +6,7 @@ Trains whichever of the runs is not yet in the folder: three default seeds, and 
 import argparse
 from pathlib import Path
 
-from benchmarks.measure import RINKSIDE, measure, print_table
+from benchmarks.measure import RINKSIDE, measure, print_table, train_once
 from rinkside_rl.difficulty import LEVELS
 
 RUNS = {f"seed-{seed}": (f"seed={seed}",) for seed in (1, 2, 3)} | {"league": ("polypuck-league",)}
@@ -21,9 +21,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, nargs="?", default=Path("runs/strength"))
     folder = parser.parse_args().folder
     for name, words in RUNS.items():
-        if not (folder / name).exists():
-            result = measure(*RINKSIDE, "train", *words, "--out", folder / name, "--json").result
-            print(f"{name}: {result['steps']:,} steps in {result['seconds']:.0f} s", flush=True)
+        train_once(folder / name, *words)
     default, league = folder / "seed-1", folder / "league"
     print_table(("Run", "Wins against `goap`"), ((name, wins(folder / name)) for name in RUNS))
     rivals = {"`keeper`": "keeper", "seed-1": default}

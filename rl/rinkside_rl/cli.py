@@ -1,5 +1,7 @@
 """The `rinkside` command. Each module in `commands` is one of its subcommands."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 import sys
@@ -13,6 +15,7 @@ GAME_FAILED = 1
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python ends by searching torch's objects for most of a second
     app = typer.Typer(
         help="Train game bots with PPO, on this machine or a Ray cluster.",
         add_completion=False,
