@@ -127,9 +127,9 @@ class _GridCopy:
         self._slots = np.arange(len(self._live))
         self._row_changed_in = np.ones(len(self._live), np.int64)
         self._cell_changed_in = np.ones(self._live.shape, np.int64)
-        # The cells of the last refresh. A peer that is up to date needs just these.
-        self._number, self._number_before, self._latest = 1, -1, self._slots[:0]
-        hints = (hint.split(".") for hint in channel.changes_with)
+        self._number = 1  # of the last refresh
+        self._shortcut: dict[int, Indices] = {}  # its cells, by the number of the one before
+        hints = channel.changes_with
         self._hints = [(board[name][field], board[name][field].copy()) for name, field in hints]
 
     def refresh(self, number: int, started: Slots) -> None:
@@ -141,7 +141,7 @@ class _GridCopy:
         self._values.put(cells, self._live.take(cells))
         self._cell_changed_in.put(cells, number)
         self._row_changed_in[slots] = number
-        self._number, self._number_before, self._latest = number, self._number, cells
+        self._number, self._shortcut = number, {self._number: cells}
 
     def changes(self, since: int) -> Vectors:
         cells, width = self._changed_cells(since), self._width
@@ -165,8 +165,8 @@ class _GridCopy:
         return suspect.nonzero()[0]
 
     def _changed_cells(self, since: int) -> Indices:
-        if since == self._number_before:
-            return self._latest
+        if since in self._shortcut:  # the peer is up to date, as it always is in lockstep
+            return self._shortcut[since]
         slots = (self._row_changed_in > since).nonzero()[0]
         return self._locate(np.flatnonzero(self._cell_changed_in[slots] > since), slots)[1]
 

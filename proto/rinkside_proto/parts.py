@@ -3,7 +3,7 @@
 The rules kept here:
 
 - An update is cut into parts and handed over whole or not at all, and never after a newer one.
-- At most one window of parts is unconfirmed, so a default socket buffer holds them.
+- At most one window of parts, or two large ones, is unconfirmed, so a socket buffer holds them.
 - Data is sent again only when the receiver names it. A timer sends just a tiny probe, so it can
   fire early at no cost and needs no estimate of the round trip.
 - An update of several parts finishes before a newer one starts.

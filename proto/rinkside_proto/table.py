@@ -56,8 +56,8 @@ class Channel:
     """An array of `shape` records per match, sent when a value moves more than `threshold`.
 
     A grid, which has a `cell_id`, sends single changed values rather than its whole row. It may
-    name the fields that it `changes_with`, as "channel.field": the host then searches it only where
-    one of them has changed or a match has started. Clients are not told of this promise.
+    name each (channel, field) that it `changes_with`: the host then searches it only where one of
+    them has changed or a match has started. Clients are not told of this promise.
     """
 
     id: int
@@ -66,7 +66,7 @@ class Channel:
     shape: tuple[int, ...] = ()
     threshold: float = 0.0
     cell_id: int = 0
-    changes_with: tuple[str, ...] = dataclasses.field(default=(), compare=False)
+    changes_with: tuple[tuple[str, str], ...] = dataclasses.field(default=(), compare=False)
 
     @property
     def width(self) -> int:

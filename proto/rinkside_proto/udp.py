@@ -68,7 +68,8 @@ class Socket:
         self._socket.setblocking(False)
         for buffer in (socket.SO_RCVBUF, socket.SO_SNDBUF):
             # On macOS this also lifts the cap of 9 kB on one datagram.
-            self._socket.setsockopt(socket.SOL_SOCKET, buffer, 4 * limits.WINDOW_BYTES)
+            size = max(self._socket.getsockopt(socket.SOL_SOCKET, buffer), 4 * limits.WINDOW_BYTES)
+            self._socket.setsockopt(socket.SOL_SOCKET, buffer, size)
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._socket, selectors.EVENT_READ)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from rinkside_proto import limits
 from rinkside_proto import link_pb2 as pb
-from rinkside_proto.errors import ProtocolError, unknown
+from rinkside_proto.errors import ProtocolError
 from rinkside_proto.table import FIRST_GAME_CHANNEL, FLOAT_MAX, Channel, Field, GameInfo
 from rinkside_proto.wire import printable
 
@@ -64,10 +64,13 @@ def check_game(game: GameInfo, matches: int) -> None:
     channels = (*game.state_channels, *game.command_channels)
     for channel in channels:
         _check_channel(channel)
-    plain = [f"{c.name}.{f.name}" for c in game.state_channels if not c.cell_id for f in c.fields]
-    for hint in (hint for channel in game.channels for hint in channel.changes_with):
-        if hint not in plain:
-            raise ProtocolError(unknown("field to change with", hint, plain))
+    plain = {(c.name, f.name) for c in game.state_channels if not c.cell_id for f in c.fields}
+    for channel in game.channels:
+        if not plain.issuperset(channel.changes_with):
+            raise ProtocolError(
+                f"{channel.name!r} changes with {channel.changes_with!r}, but that should be "
+                "(channel, field) pairs, of channels that are not grids"
+            )
     for field in (*game.commands, *game.options):  # a client starts by sending these
         _within(f"the default of {field.name!r}", field.default, field.low, field.high)
         if field.whole and field.default % 1:

@@ -20,7 +20,7 @@ class Actor:
     """
 
     def __init__(self, policy: Policy, bf16: bool = False) -> None:
-        self.network = Network.of(policy)
+        self.network = Network.of(policy).eval()
         self.network.bf16 = bf16
         if bf16:  # rounded once for each load, not at every step
             self.network.trunk.bfloat16()

@@ -21,7 +21,7 @@ def estimate_advantages(
     earned in that step; `values` and `ends` have one more row, for the state after the last step.
     A row with an end shows a match's final state, whose value counts only if the match was cut.
     In a row where the player is not acting, the reward goes to its last decision, no time passes
-    for the discount, and the result means nothing.
+    for the discount, and the result is only the error of that row's value.
     """
     values = np.where(ends == End.FINISHED.value, 0, values)
     advantages = np.zeros_like(rewards)

@@ -17,14 +17,15 @@ if TYPE_CHECKING:
 
 
 class Batch(NamedTuple):
-    """Whole columns, one row for each step of each match. Rows count only where `acting`."""
+    """Whole columns, one row for each step of each match."""
 
     observations: NDArray[Any]  # float32, or the bits of bf16, which NumPy lacks, as int16
     actions: Floats
     log_p: Floats
     advantages: Floats
     returns: Floats
-    acting: NDArray[np.bool_]
+    acting: NDArray[np.bool_]  # the rows that are steps, from which the policy learns
+    valued: NDArray[np.bool_]  # those and a few more, from which the value estimate learns
 
 
 @dataclass(frozen=True, eq=False)

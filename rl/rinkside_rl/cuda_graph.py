@@ -33,3 +33,4 @@ class Graphed:
         with torch.cuda.graph(graph, capture_error_mode="thread_local"):
             self._result = self._function(*self._arguments)
         self._graph = graph
+        del self._function  # a graph left in a cycle might be collected while another is recorded

@@ -18,19 +18,20 @@ class Choices:
     """A softmax for each branch. `log_p` is that of the choices taken, at each step."""
 
     def __init__(self, logits: Tensor, taken: Tensor, network: Network) -> None:
-        self._same_branch = network.same_branch
+        self._in_branch = network.in_branch
         self._taken = taken.long().add_(network.first_rows)
         self._log_all = torch.cat([branch.log_softmax(0) for branch in logits.split(network.sizes)])
         self.log_p = self._log_all.gather(0, self._taken).sum(0)
 
-    def differentiate(self, weights: Tensor, bonus: Tensor, out: Tensor) -> Tensor:
-        """Fill `out` with the gradient of weights × log_p + bonus × entropy. Returns entropy."""
+    def differentiate(self, pull: Tensor, bonus: Tensor, out: Tensor) -> Tensor:
+        """Fill `out` with the gradient of pull × log_p + bonus × entropy. Returns entropy."""
         p = self._log_all.exp()
-        terms = p * self._log_all
-        surprise = torch.addmm(self._log_all, self._same_branch, terms, beta=-1)  # less entropy
-        torch.mul(surprise.mul_(bonus).sub_(weights), p, out=out)
-        out.scatter_add_(0, self._taken, weights.expand_as(self._taken))
-        return terms.sum(0).neg_()
+        entropies = (self._in_branch @ (p * self._log_all)).neg_()
+        # For a logit, d entropy = −p × (log p + its branch's entropy), and d log_p = taken − p.
+        slopes = torch.addmm(self._log_all, self._in_branch.T, entropies).mul_(bonus)
+        torch.mul(slopes.add_(pull).neg_(), p, out=out)
+        out.scatter_add_(0, self._taken, pull.expand_as(self._taken))
+        return entropies.sum(0)
 
 
 class Amounts:
@@ -43,10 +44,10 @@ class Amounts:
         self._log_peak = -(self._log_std + LOG_SQRT_TAU).sum()
         self.log_p = self._log_peak - 0.5 * self._distances.square().sum(0)
 
-    def differentiate(self, weights: Tensor, bonus: Tensor, out: Tensor) -> Tensor:
+    def differentiate(self, pull: Tensor, bonus: Tensor, out: Tensor) -> Tensor:
         """As for Choices. It also fills the gradient of `log_std`."""
-        torch.mul(self._distances / self._std, weights, out=out)
-        slopes = (self._distances.square() - 1) * weights + bonus
+        torch.mul(self._distances / self._std, pull, out=out)
+        slopes = (self._distances.square() - 1) * pull + bonus
         torch.sum(slopes, 1, out=self._log_std.grad)
         return 0.5 * len(self._log_std) - self._log_peak
 
@@ -67,10 +68,10 @@ class Distribution:
         ]
         self.log_p = _total([part.log_p for _, part in self._parts])
 
-    def differentiate(self, weights: Tensor, bonus: Tensor, out: Tensor) -> Tensor:
+    def differentiate(self, pull: Tensor, bonus: Tensor, out: Tensor) -> Tensor:
         """As for Choices, where `out` has a row for each output."""
-        entropies = [part.differentiate(weights, bonus, out[rows]) for rows, part in self._parts]
-        return _total(entropies).expand_as(weights)
+        entropies = [part.differentiate(pull, bonus, out[rows]) for rows, part in self._parts]
+        return _total(entropies).expand_as(pull)
 
 
 def _total(terms: list[Tensor]) -> Tensor:

@@ -72,7 +72,7 @@ class Network(nn.Module):
     """A ReLU trunk, and one head for the logits, the amounts' means and the value."""
 
     first_rows: Tensor  # of each branch's logits, among the outputs
-    same_branch: Tensor  # [logit, logit], 1 or 0
+    in_branch: Tensor  # [branch, logit], 1 or 0
 
     def __init__(self, spaces: Spaces, hidden: Sequence[int]) -> None:
         super().__init__()
@@ -81,13 +81,14 @@ class Network(nn.Module):
         starts = torch.tensor([0, *itertools.accumulate(self.sizes)])[:-1, None]
         self.register_buffer("first_rows", starts, persistent=False)
         branch = torch.tensor([n for n, size in enumerate(self.sizes) for _ in range(size)])
-        self.register_buffer("same_branch", (branch == branch[:, None]).float(), persistent=False)
+        in_branch = branch == torch.arange(len(self.sizes))[:, None]
+        self.register_buffer("in_branch", in_branch.float(), persistent=False)
         self.logits = slice(0, len(branch))  # rows of the outputs; the value is in the last
         self.means = slice(len(branch), len(branch) + len(spaces.amounts))
         widths = (len(spaces.observations), *hidden)
         self.inputs = Moments(widths[0]) if spaces.normalize else None
         self._hidden = [nn.Linear(*pair) for pair in itertools.pairwise(widths)]
-        self.trunk = nn.ModuleList(self._hidden)
+        self.trunk = nn.ModuleList(self._hidden)  # registers them; the list is quicker to read
         self.head = nn.Linear(widths[-1], self.means.stop + 1)
         self.log_std = nn.Parameter(torch.full((len(spaces.amounts),), math.log(0.5)))
         self.returns = Moments(1, RETURN_MEMORY)
@@ -128,8 +129,9 @@ class Network(nn.Module):
         activations = [inputs]
         for layer in self._hidden:
             weight, bias = layer.weight.to(inputs.dtype), layer.bias.to(inputs.dtype)
-            activations.append(nn.functional.linear(activations[-1], weight, bias))
-            _bits(activations[-1]).clamp_min_(0)  # ReLU
+            activations.append(values := nn.functional.linear(activations[-1], weight, bias))
+            # The quick ReLU may swallow a NaN, which only a learner then finds, in its gradient.
+            (_bits(values) if self.training else values).clamp_min_(0)
         return activations
 
     def outputs(self, activations: list[Tensor]) -> Tensor:

@@ -33,6 +33,14 @@ class Targets(NamedTuple):
     advantages: Tensor
     values: Tensor
 
+    def as_rows(self) -> Tensor:
+        """One row for each step, so that a minibatch is picked out at once."""
+        return torch.column_stack([self.actions.T, *self[1:]])
+
+    @classmethod
+    def of_rows(cls, rows: Tensor) -> "Targets":
+        return cls(rows.T[:-3], *rows.T[-3:])
+
 
 def decay(steps: int, settings: PPO) -> float:
     """The share of the learning rate and the entropy bonus that is left after so many steps."""
@@ -57,8 +65,8 @@ def differentiate(
     errors = outputs[-1] - targets.values
 
     share, gradient = 1 / len(inputs), torch.empty_like(outputs)
-    pushes = gains.where(gains == objective, 0)  # none once pushed far enough the right way
-    entropy = policy.differentiate(pushes.mul_(-share), bonus * -share, out=gradient)
+    pull = gains.where(gains == objective, 0)  # none once pushed far enough the right way
+    entropy = policy.differentiate(pull.mul_(-share), bonus * -share, out=gradient)
     torch.mul(errors, 2 * settings.value_loss * share, out=gradient[-1])
     network.backpropagate(activations, gradient)
 
@@ -109,10 +117,8 @@ class Trainer:
 
     def _step(self, settings: PPO, inputs: Tensor, targets: Tensor) -> Tensor:
         """Learn from one minibatch."""
-        (lr, bonus), columns = self._rates, targets.T
-        health = differentiate(
-            self.network, inputs, Targets(columns[:-3], *columns[-3:]), settings, bonus
-        )
+        lr, bonus = self._rates
+        health = differentiate(self.network, inputs, Targets.of_rows(targets), settings, bonus)
         self._optimizer.descend(lr, settings.max_gradient)
         return health
 
@@ -127,24 +133,23 @@ class Trainer:
     def _prepare(
         self, batches: Sequence[Batch], settings: PPO
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """The inputs, the Targets side by side, the rows that count, and the explained variance."""
-        observations, actions, sampled_log_p, advantages, returns, acting = (
+        """The inputs, the targets as rows, the rows that count, and the explained variance."""
+        observations, actions, sampled_log_p, advantages, returns, acting, valued = (
             _join([as_tensor(array).to(self.device) for array in column])
             for column in zip(*batches, strict=True)
         )
-        rows = acting.nonzero()[:, 0]
-        spread, mean = torch.std_mean(advantages[rows], correction=0)
-        explained = 1 - spread**2 / returns[rows].var(correction=0).clamp(min=1e-12)
+        steps, rows = acting.nonzero()[:, 0], valued.nonzero()[:, 0]
+        spread, mean = torch.std_mean(advantages[steps], correction=0)
+        explained = 1 - spread**2 / returns[steps].var(correction=0).clamp(min=1e-12)
         self.network.rescale(
             observations[rows] if self.network.inputs else observations, returns[rows]
         )
         inputs = self.network.prepare(observations)
         log_p = self._log_p(inputs, actions, settings)
         weights = (log_p - sampled_log_p).exp_().clamp_(max=MAX_LAG_WEIGHT)
-        advantages = weights * (advantages - mean) / (spread + 1e-8)
-        columns = (log_p, advantages, self.network.returns(returns))
-        targets = torch.column_stack([actions, *columns])
-        return inputs, targets, rows, explained
+        advantages = acting * weights * (advantages - mean) / (spread + 1e-8)
+        targets = Targets(actions.T, log_p, advantages, self.network.returns(returns))
+        return inputs, targets.as_rows(), rows, explained
 
     def _log_p(self, inputs: Tensor, actions: Tensor, settings: PPO) -> Tensor:
         """A piece at a time: small ones stay in a CPU's cache, and large ones keep a GPU busy."""

@@ -5,6 +5,7 @@ from torch import Tensor
 
 from rinkside_envs.env import Env
 from rinkside_envs.game import Spaces
+from rinkside_proto import End
 from rinkside_rl.actor import Actor
 from rinkside_rl.advantages import estimate_advantages
 from rinkside_rl.batch import Batch
@@ -51,6 +52,10 @@ class Rollout:
             settings.discount,
             settings.gae_lambda,
         ).ravel()
+        # A fragment that ends while a seat waits for its turn relies on that state's value. So
+        # the next one, which starts there, must teach it.
+        valued = acting.copy()
+        valued[0] = self.ends[0] == End.RUNNING.value
         rows = acting.size
         return Batch(
             self.observations[:steps].reshape(rows, -1),
@@ -59,4 +64,5 @@ class Rollout:
             advantages,
             advantages + values[:rows],
             acting.ravel(),
+            valued.ravel(),
         )

@@ -47,6 +47,7 @@ class Sampler:
             self._play.fill(fragment, assignment, steps)
         except LinkError as error:
             if self._play:
+                self._play.record_ended(fragment)
                 fragment.sums["matches_cut"] += np.count_nonzero(self._play.env.end == End.RUNNING)
                 fragment.sums["links_lost"] += 1
             self._play = None
@@ -128,10 +129,7 @@ class _Play:
         watch.lap("seconds_game")
         self._idle_steps += len(self._ended)
         if self._idle_steps > IDLE_SHARE * self.env.size:
-            slots = np.array(self._ended, np.int32)
-            self._record(slots, fragment)
-            self._begin(slots)
-            self._ended, self._idle_steps = [], 0
+            self._begin(self.record_ended(fragment))
 
     def _take(self, assignment: Assignment) -> None:
         self._assignment = assignment
@@ -166,8 +164,10 @@ class _Play:
                 delays = self._random.integers(max_delay + 1, size=len(chosen))
                 self.env.begin(chosen, seeds, opponent, options=options, delays=delays)
 
-    def _record(self, slots: Ints, fragment: Fragment) -> None:
-        env, sums = self.env, fragment.sums
+    def record_ended(self, fragment: Fragment) -> Ints:
+        """Count the matches that have ended since the last call. Returns their slots."""
+        env, sums, slots = self.env, fragment.sums, np.array(self._ended, np.int32)
+        self._ended, self._idle_steps = [], 0
         sums["matches"] += len(slots)
         sums["matches_cut"] += np.count_nonzero(env.end[slots] == End.CUT)
         sums["match_steps"] += int(self._lengths[slots].sum())
@@ -182,6 +182,7 @@ class _Play:
             for term, total in zip(self._assignment.game.rewards, terms, strict=True):
                 sums[f"term/{term}"] += total
                 sums[f"size/{term}"] += abs(total)
+        return slots
 
 
 class _Stopwatch:

@@ -223,7 +223,7 @@ def test_a_grid_changes_only_with_the_fields_that_it_names(game, training):
             for slot in (
                 (as_floats(board[grid.name]) != as_floats(before[grid.name])).any(1).nonzero()[0]
             ):
-                hints = (hint.split(".") for hint in grid.changes_with)
+                hints = grid.changes_with
                 assert any((board[c][f][slot] != before[c][f][slot]).any() for c, f in hints)
                 changes += 1
     assert changes or not any(channel.changes_with for channel in game.info.channels)

@@ -144,7 +144,7 @@ def test_floats_need_not_be_packed():
 
 
 def test_a_grid_that_changes_with_a_field_is_searched_only_where_that_did():
-    channels = (CHANNELS[1], dataclasses.replace(CHANNELS[2], changes_with=("score.points",)))
+    channels = (CHANNELS[1], dataclasses.replace(CHANNELS[2], changes_with=(("score", "points"),)))
     live, copy = new_board(channels, MATCHES), new_board(channels, MATCHES)
     publisher = Publisher(channels, live)
     live["map"]["height"][:, 0, 1] = 2

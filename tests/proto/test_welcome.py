@@ -89,6 +89,7 @@ def test_a_bad_welcome_is_named(sent, message):
 
 
 def test_a_grid_can_change_only_with_a_field_that_exists():
-    check_game(channel(cell_id=9, changes_with=("match.end",)).game, matches=1)
-    with pytest.raises(ProtocolError, match=r"'match.en'; did you mean 'match.end'"):
-        check_game(channel(cell_id=9, changes_with=("match.en",)).game, matches=1)
+    check_game(channel(cell_id=9, changes_with=(("match", "end"),)).game, matches=1)
+    for wrong in ("match", ("match", "end"), (("match", "en"),)):
+        with pytest.raises(ProtocolError, match=r"should be \(channel, field\) pairs"):
+            check_game(channel(cell_id=9, changes_with=wrong).game, matches=1)

@@ -80,7 +80,7 @@ def our_loss(network, observations, targets, settings):
 def test_the_loss_and_its_gradients_are_rllibs(case):
     (spaces, action_space), settings = CASES[case], PPO(entropy=0.05)
     policy = random_policy(spaces)
-    observations, actions, log_p, advantages, returns, _ = map(torch.tensor, sampled_batch(policy))
+    observations, actions, log_p, advantages, returns, *_ = map(torch.tensor, sampled_batch(policy))
     log_p += torch.linspace(-0.5, 0.5, len(log_p))  # as if sampled by an older policy
     advantages -= advantages.median()
 
@@ -117,7 +117,7 @@ def test_the_gradients_are_autograds_for_any_mix_of_actions(seed):
     sizes, amounts = random.integers(1, 6, 1 + seed % 3).tolist(), "uvw"[: seed % 4]
     branches = {f"branch_{n}": tuple("abcde"[:size]) for n, size in enumerate(sizes)}
     policy = random_policy(Spaces(1, INPUTS, branches, tuple(amounts), normalize=True), seed)
-    observations, actions, log_p, advantages, returns, _ = map(torch.tensor, sampled_batch(policy))
+    observations, actions, log_p, advantages, returns, *_ = map(torch.tensor, sampled_batch(policy))
     log_p += torch.linspace(-0.5, 0.5, len(log_p))
     ours, theirs = Network.of(policy), Network.of(policy).requires_grad_()
     targets = Targets(actions.T, log_p, advantages, returns)

@@ -73,11 +73,32 @@ def test_an_update_that_goes_infinite_changes_nothing(column):
 def test_rows_without_a_decision_teach_nothing():
     policy = random_policy()
     batch, other = sampled_batch(policy), sampled_batch(policy, seed=1)
-    other.acting[:] = False
+    other.acting[:] = other.valued[:] = False
     alone, padded = Trainer(Network.of(policy)), Trainer(Network.of(policy))
     alone.update([batch], SETTINGS, 0)
     padded.update([batch, other], SETTINGS, 0)
     assert_same(alone.network.weights(), padded.network.weights())
+
+
+def test_a_row_that_is_only_valued_teaches_no_preference():
+    policy, settings = random_policy(), PPO(minibatch=512, entropy=0)
+    batch = sampled_batch(policy)
+    batch.acting[::2] = False
+    batch.advantages[1::2], batch.returns[:] = 0, 7
+    trainer = Trainer(Network.of(policy))
+    trainer.update([batch], settings, 0)
+    moved = trainer.moments()["head.weight/exp_avg"].any(axis=1)
+    assert moved.tolist() == [False] * 7 + [True]
+
+
+@pytest.mark.parametrize("bf16", [False, True])
+@pytest.mark.parametrize("nan", [np.nan, -np.nan])
+def test_a_nan_input_is_never_swallowed(nan, bf16):
+    policy = random_policy(replace(MIXED, normalize=False))
+    batch, trainer = sampled_batch(policy), Trainer(Network.of(policy))
+    batch.observations[3, 1], trainer.network.bf16 = nan, bf16
+    assert np.isnan(Actor(policy, bf16).outputs(batch.observations)[:, 3]).all()
+    assert trainer.update([batch], SETTINGS, 0) is None
 
 
 def test_rescaling_returns_keeps_the_values():
@@ -99,7 +120,7 @@ def test_samples_follow_the_probabilities_that_the_loss_uses():
     assert actions[:, 2:].mean(0) == pytest.approx(outputs[5:7, 0], abs=0.01)
     log_p, _ = actor.appraise(outputs, actions)
     nothing = np.zeros(count, np.float32)
-    batch = Batch(observations, actions, log_p, nothing, nothing, nothing == 0)
+    batch = Batch(observations, actions, log_p, nothing, nothing, *[nothing == 0] * 2)
     health = Trainer(Network.of(policy)).update([batch], PPO(epochs=1, minibatch=count), 0)
     assert -log_p.mean() == pytest.approx(health["entropy"], abs=0.02)
 

@@ -44,3 +44,15 @@ def test_ended_matches_wait_little_and_each_is_counted_once(sampler):
     assert lengths <= acting.sum()
     assert not acting[1:][~acting[:-1]].all(), "none waited"
     assert acting.mean() > 0.98
+
+
+def test_the_waiting_states_that_a_fragment_ends_in_are_valued_in_the_next(sampler):
+    words = ("game=artillery", "opponent=self", "matches_per_worker=32", "ppo.horizon=8")
+    assignment, waits = coach_for(*words).assignment(), 0
+    for request in range(12):
+        if batch := sampler.sample(assignment, request).batch:
+            waiting = (batch.valued & ~batch.acting).reshape(-1, 32)
+            assert (batch.valued >= batch.acting).all()
+            assert not waiting[1:].any()
+            waits += waiting[0].sum()
+    assert waits > 32

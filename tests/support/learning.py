@@ -37,7 +37,7 @@ def sampled_batch(policy, rows=512, seed=0):
     actions = actor.choose(outputs + actor.noise(random, rows))
     log_p, values = actor.appraise(outputs, actions)
     returns = (actions[:, 0] == 0).astype("f")
-    return Batch(observations, actions, log_p, returns - values, returns, np.ones(rows, bool))
+    return Batch(observations, actions, log_p, returns - values, returns, *np.ones((2, rows), bool))
 
 
 def coach_for(*overrides, experiment=None, start=None):

@@ -54,6 +54,8 @@ _SCORE = (
 )
 _LIMP = (Field("roll"), _whole("recovery", rules.RECOVERY_TICKS))
 _PER_SEAT = (rules.SEATS,)
+# A blast ends a stage. With `hurry` the same step may reach that stage again, in a later turn.
+_BLAST_SIGNS = (("turn", "stage"), ("turn", "number"))
 
 INFO = GameInfo(
     name="artillery",
@@ -74,8 +76,8 @@ INFO = GameInfo(
             (_whole("solid", 1),),
             (rules.COLUMNS, rules.ROWS),
             cell_id=14,
-            changes_with=("turn.stage", "turn.number"),
-        ),  # a blast ends a stage
+            changes_with=_BLAST_SIGNS,
+        ),
     ),
     commands=(Field("walk", -1, 1), _whole("jump", 1), Field("aim", -1, 1), _whole("fire", 1)),
     options=(

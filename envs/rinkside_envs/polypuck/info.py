@@ -42,7 +42,7 @@ INFO = GameInfo(
             (_HEALTH,),
             (rules.ROWS, rules.COLUMNS),
             cell_id=16,
-            changes_with=("score.damage",),
+            changes_with=(("score", "damage"),),
         ),
     ),
     commands=(
