@@ -13,8 +13,8 @@ from pathlib import Path
 from benchmarks.measure import RINKSIDE, measure, print_table, spread
 from rinkside_envs.local import LocalLink
 from rinkside_envs.polypuck import GAME
+from rinkside_rl.controllers import PolicyController
 from rinkside_rl.evaluation import evaluate
-from rinkside_rl.players import PolicyController
 from rinkside_rl.policy import read_policy
 
 GOAL = 0.9

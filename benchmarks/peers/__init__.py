@@ -9,7 +9,7 @@ import time
 
 from rinkside_envs.game import load_game
 from rinkside_rl.experiment import load_settings
-from rinkside_rl.games import resolve
+from rinkside_rl.resolution import resolve
 from rinkside_rl.settings import Settings
 
 ENV_ID = "rinkside_envs:rinkside/polypuck-v0"

@@ -134,6 +134,6 @@ class GameVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
 
 def _choose_bot(name: str | None, info: GameInfo) -> str | None:
     if name is None:
-        return info.bots[-1] if info.bots else None
+        return info.strongest_bot
     info.holder(name)  # refuses an unknown one
     return name

@@ -4,10 +4,11 @@ import contextlib
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from rinkside_envs.launcher import HostProcess
 from rinkside_proto import Link, LinkError, LinkLostError
-from rinkside_proto.errors import FullError, GameError
+from rinkside_proto.errors import FullError, GameError, UserError
 from rinkside_proto.limits import MAX_SEATS, SILENCE_SECONDS
 from rinkside_proto.wire import Traffic
 
@@ -107,3 +108,11 @@ def visit(where: Where) -> Iterator[Link]:
         raise venue.give_up(f"the game failed: {error}") from error
     finally:
         venue.close()
+
+
+def join(address: str, **options: Any) -> Link:
+    """A link to a host that the user named, so that its absence is the user's mistake."""
+    try:
+        return Link(address, **options)
+    except LinkLostError as error:
+        raise UserError(str(error)) from error

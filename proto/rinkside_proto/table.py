@@ -94,6 +94,11 @@ class GameInfo:
     commands: tuple[Field, ...]  # what a player sends for its seat
     options: tuple[Field, ...] = ()  # what a client may choose for each match
 
+    @property
+    def strongest_bot(self) -> str | None:
+        """The opponent where none is named. None if the game has no bot, or no seat for one."""
+        return self.bots[-1] if self.bots and self.seats > 1 else None
+
     def holder(self, bot: str) -> int:
         """The number that gives a seat to the named built-in bot."""
         if bot not in self.bots:

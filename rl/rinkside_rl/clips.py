@@ -6,12 +6,12 @@ Importing this needs the extra `viewer`, and raises a UserError that says so wit
 from collections.abc import Mapping, Sequence
 
 from rinkside_envs.game import Game
+from rinkside_envs.names import short_name
 from rinkside_envs.replay.playback import Playback
-from rinkside_envs.replay.recorder import short_name
 from rinkside_envs.replay.staging import MAX_SECONDS, stage_match
 from rinkside_envs.replay.tape import Replay
 from rinkside_envs.viewer.camera import Camera
-from rinkside_envs.viewer.gif import Gif, film
+from rinkside_envs.viewer.gif import film
 from rinkside_rl.players import Player, contestant
 
 CLIP_SECONDS = 4.0
@@ -26,7 +26,7 @@ def clip(
     *,
     options: Mapping[str, float] | None = None,
     seed: int = 0,
-) -> Gif:
+) -> bytes:
     """A few seconds of `player` on seat 0. Raises a UserError if the game has no renderer."""
     camera = Camera(game.info.name)
     players = [player, *[player if opponent is None else opponent] * (game.info.seats - 1)]

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from rinkside_envs.game import Game
 from rinkside_envs.venue import visit
 from rinkside_proto.errors import UserError
+from rinkside_rl.controllers import PolicyController
 from rinkside_rl.evaluation import Outcome, evaluate, slots_for
-from rinkside_rl.games import IDLE, NOBODY, exam_opponent, launch_command, locate
-from rinkside_rl.players import Player, PolicyController, contestant, load_player
+from rinkside_rl.games import launch_command, locate
+from rinkside_rl.players import Player, contestant, load_player
 from rinkside_rl.policy import Grade, Policy
+from rinkside_rl.resolution import IDLE, NOBODY, exam_opponent
 from rinkside_rl.settings import SELF, Settings
 
 EXAM_SEED = 2**31  # not `eval`'s default, so that `eval` is a second opinion on the best policy
@@ -59,7 +61,7 @@ class Exam:
         try:
             from rinkside_rl.clips import clip
 
-            return clip(self.game, policy, self.opponent, options=self.settings.options).content
+            return clip(self.game, policy, self.opponent, options=self.settings.options)
         except UserError as error:
             log.info("no clip was filmed: %s", error)
             return None

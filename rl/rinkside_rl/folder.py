@@ -7,13 +7,15 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
+from rinkside_envs.game import Game
 from rinkside_proto.errors import UserError
 from rinkside_rl.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
-from rinkside_rl.experiment import read_file, to_yaml, validate
-from rinkside_rl.policy import Policy, read_policy, write_policy
+from rinkside_rl.experiment import read_file, to_yaml
+from rinkside_rl.policy import Policy, check_fit, read_policy, write_policy
 from rinkside_rl.settings import Settings
 from rinkside_rl.storage import RUNS, lasting
-from rinkside_rl.tensorfile import write_atomically
+from rinkside_rl.tensorfile import PARTIAL, write_atomically
+from rinkside_rl.validation import validate
 
 SETTINGS = "settings.yaml"
 POLICY = "policy.safetensors"
@@ -28,6 +30,19 @@ def policy_path(player: Path) -> Path:
     if player.is_dir() and not (player / POLICY).is_file():
         raise UserError(f"{player} holds no {POLICY}; it is not the folder of a run that has saved")
     return player / POLICY if player.is_dir() else player
+
+
+def fitting_policy(player: Path, game: Game) -> Policy:
+    policy = read_policy(path := policy_path(player))
+    check_fit(policy, game, path)
+    return policy
+
+
+def run_folder_of(player: Path) -> Path:
+    """Where the settings of this run, policy or checkpoint lie, if it has not been moved."""
+    folder = player if player.is_dir() else player.absolute().parent
+    in_checkpoints = folder.name == CHECKPOINTS and not (folder / SETTINGS).exists()
+    return folder.parent if in_checkpoints else folder
 
 
 def saved_settings(path: Path) -> Settings:
@@ -64,6 +79,17 @@ def lock(path: Path, writer: str) -> FileLock:
     return held
 
 
+def refuse_if_used(path: Path, marker: str, writer: str) -> None:
+    """A new folder may hold only what a writer leaves that dies before its `marker` file."""
+    if (path / marker).exists():
+        raise UserError(
+            f"{path} already holds a {writer}; continue it with --resume, or choose another --out"
+        )
+    ours = {path / LOCK, path / CHECKPOINTS, path / f".{marker}{PARTIAL}"}
+    if path.is_file() or any(file not in ours for file in path.rglob("*")):
+        raise UserError(f"{path} exists and is not an empty folder; choose another --out")
+
+
 class RunFolder:
     """A folder that this process alone writes to, until `close` or its death."""
 
@@ -74,9 +100,9 @@ class RunFolder:
 
     @classmethod
     def create(cls, path: Path, settings: Settings) -> Self:
-        _refuse_if_used(path)
+        refuse_if_used(path, SETTINGS, "run")
         folder = cls(path)
-        _refuse_if_used(path)  # by a run that came and went just now
+        refuse_if_used(path, SETTINGS, "run")  # by a run that came and went just now
         folder.write_settings(settings)
         return folder
 
@@ -89,7 +115,7 @@ class RunFolder:
         write_policy(self.path / POLICY, checkpoint.policy)
         for old in self._checkpoints()[:-keep]:
             old.unlink()
-        for leftover in (self.path / CHECKPOINTS).glob(".*.partial"):
+        for leftover in (self.path / CHECKPOINTS).glob(f".*{PARTIAL}"):
             leftover.unlink()
 
     def latest(self) -> Checkpoint | None:
@@ -106,11 +132,18 @@ class RunFolder:
         return read_policy(self.path / BEST) if (self.path / BEST).exists() else None
 
     def offer_best(self, policy: Policy) -> None:
-        """Keep this graded policy, unless an earlier one did better on the same exam."""
+        """Keep this graded policy, unless an earlier one did better on the same exam.
+
+        The best on another exam cannot be compared, so it is set aside, named by its steps.
+        """
         best = self.best()
         old, new = best and best.about.grade, policy.about.grade
-        if not (old and new and old.exam == new.exam and old.score > new.score):
-            write_policy(self.path / BEST, policy)
+        if old and new and old.exam == new.exam:
+            if old.score > new.score:
+                return
+        elif best:
+            write_policy((self.path / BEST).with_stem(f"best-{best.about.steps:013d}"), best)
+        write_policy(self.path / BEST, policy)
 
     def discard(self) -> None:
         """Empty the folder of a new run that failed before it learned anything."""
@@ -129,13 +162,3 @@ class RunFolder:
 
     def _checkpoints(self) -> list[Path]:
         return sorted((self.path / CHECKPOINTS).glob("step-*.safetensors"))
-
-
-def _refuse_if_used(path: Path) -> None:
-    if (path / SETTINGS).exists():
-        raise UserError(
-            f"{path} already holds a run; continue it with --resume, or choose another --out"
-        )
-    ours = {path / LOCK, path / CHECKPOINTS, path / f".{SETTINGS}.partial"}
-    if path.is_file() or any(file not in ours for file in path.rglob("*")):
-        raise UserError(f"{path} exists and is not an empty folder; choose another --out")

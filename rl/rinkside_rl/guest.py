@@ -5,12 +5,11 @@ import itertools
 import numpy as np
 
 from rinkside_envs.env import Env
-from rinkside_proto import End, Link, LinkLostError
-from rinkside_proto.errors import UserError
+from rinkside_envs.names import RESULTS
+from rinkside_envs.venue import join
+from rinkside_proto import End
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
 from rinkside_rl.players import contestant, game_of, load_player
-
-RESULTS = {1: "won", 0: "drew", -1: "lost"}
 
 
 def play_as_guest(
@@ -23,12 +22,8 @@ def play_as_guest(
 ) -> None:
     _, game = game_of([name], experiment, address)
     player = contestant(load_player(name, game), game, difficulty)
-    try:
-        link = Link(address, wait=wait)
-    except LinkLostError as error:
-        raise UserError(str(error)) from error
     random, played = np.random.default_rng(), itertools.count(1)
-    with link:
+    with join(address, wait=wait) as link:
         env = Env(game, link)
         print(f"playing {game.info.name} on seat {link.seat} at {address}", flush=True)
         ended = env.players.slots

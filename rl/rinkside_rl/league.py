@@ -11,9 +11,9 @@ from rinkside_envs.game import Game
 from rinkside_rl.batch import Result
 from rinkside_rl.checkpoint import Checkpoint, Record
 from rinkside_rl.folder import policy_path
-from rinkside_rl.games import NOBODY
 from rinkside_rl.policy import Policy, read_policy
 from rinkside_rl.ratings import BASE, Pairing, fit_ratings
+from rinkside_rl.resolution import NOBODY
 from rinkside_rl.settings import SELF, Settings, as_mix
 
 PAST = f"{SELF}@"  # and the steps: the name of a policy in the pool

@@ -7,7 +7,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 STDERR = 2
+LAST_LINES = 40
 LOUD = ("ray", "ray.rllib", "ray.tune", "ray.train", "ray.data")  # these add handlers on import
+
+
+def note_log(error: Exception, path: Path) -> None:
+    """Let the traceback show the end of a log that is about to be deleted."""
+    if path.exists() and (lines := path.read_text("utf-8", "replace").splitlines()[-LAST_LINES:]):
+        error.add_note("\n".join([f"The end of {path.name}:", *lines]))
 
 
 @contextlib.contextmanager

@@ -10,10 +10,11 @@ import numpy as np
 
 from rinkside_envs.env import Env
 from rinkside_envs.game import Game
-from rinkside_envs.replay.recorder import PERSON, STRANGER, Recorder, short_name
-from rinkside_envs.venue import visit
+from rinkside_envs.names import PERSON, STRANGER, short_name
+from rinkside_envs.replay.recorder import Recorder
+from rinkside_envs.venue import join, visit
 from rinkside_envs.viewer.camera import Camera
-from rinkside_envs.viewer.live import hosted_game, join
+from rinkside_envs.viewer.live import hosted_game
 from rinkside_envs.viewer.playing import Session
 from rinkside_envs.viewer.window import FRAMES_PER_SECOND, Window
 from rinkside_proto import Link
@@ -39,8 +40,8 @@ def play_in_window(
 ) -> None:
     settings, game = _find_game(name, experiment, address)
     camera = Camera(game.info.name)
-    if name is None and not address and game.info.seats > 1:
-        name = game.info.bots[-1]
+    if name is None and not address:
+        name = game.info.strongest_bot
     if name is None and difficulty != FULL_STRENGTH:
         raise UserError("--difficulty weakens a policy, so name one to play against")
     opponent = None if name is None else contestant(load_player(name, game), game, difficulty)

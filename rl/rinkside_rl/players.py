@@ -3,59 +3,21 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast
-
-import numpy as np
 
 from rinkside_envs.env import Contestant, Controller
-from rinkside_envs.game import EXTERNAL, Game, PhasedTask, Players, game_names
+from rinkside_envs.game import EXTERNAL, Game, game_names
 from rinkside_proto.errors import UserError, unknown
-from rinkside_proto.table import Board, Records
-from rinkside_rl.actor import Actor
+from rinkside_rl.controllers import PolicyController, SplitBrain
 from rinkside_rl.difficulty import FULL_STRENGTH, LEVELS, Delayed
-from rinkside_rl.experiment import change_settings, load_settings
-from rinkside_rl.folder import SETTINGS, policy_path, saved_settings
-from rinkside_rl.games import find_game, launch_command
-from rinkside_rl.policy import Policy, check_fit, read_policy
-from rinkside_rl.settings import AUTO, Settings
+from rinkside_rl.experiment import load_settings
+from rinkside_rl.folder import SETTINGS, fitting_policy, policy_path, run_folder_of, saved_settings
+from rinkside_rl.games import attached, find_game, launch_command
+from rinkside_rl.policy import Policy, read_policy
+from rinkside_rl.settings import Settings
 from rinkside_rl.storage import fetched
 
 Player = str | Policy | tuple[Policy, ...]
 """A built-in bot's name, a policy, or one policy for each of the game's phases."""
-
-
-class PolicyController:
-    """Plays the most likely action, or samples one if the temperature is above 0."""
-
-    def __init__(self, policy: Policy, game: Game, temperature: float = 0.0, seed: int = 0) -> None:
-        self.actor = Actor(policy)
-        self._task = game.task()
-        self._inputs = len(game.spaces.observations)
-        self._temperature = temperature
-        self._random = np.random.default_rng(seed)
-
-    def __call__(self, board: Board, players: Players, commands: Records) -> None:
-        actor, count = self.actor, len(players.slots)
-        observations = np.empty((count, self._inputs), np.float32)
-        self._task.observe(board, players, observations)
-        outputs = actor.outputs(observations)
-        if self._temperature:
-            outputs += self._temperature * actor.noise(self._random, count)
-        self._task.command(board, players, actor.playable(actor.choose(outputs)), commands)
-
-
-class SplitBrain:
-    """Lets the task say which of several controllers plays each seat."""
-
-    def __init__(self, brains: Sequence[Controller], game: Game) -> None:
-        self._brains = brains
-        self._task = cast(PhasedTask, game.task())
-
-    def __call__(self, board: Board, players: Players, commands: Records) -> None:
-        phases = self._task.phase(board, players)
-        for phase, brain in enumerate(self._brains):
-            if (theirs := phases == phase).any():
-                brain(board, Players(players.slots[theirs], players.seats[theirs]), commands)
 
 
 def game_of(
@@ -73,16 +35,14 @@ def game_of(
         settings = load_settings(experiment)
     else:
         about = read_policy(policy_path(saved)).about
-        folder = saved if saved.is_dir() else saved.parent
+        folder = run_folder_of(saved)
         settings = saved_settings(folder) if (folder / SETTINGS).is_file() else Settings()
         if about.game in game_names() and any(map(brain_names, players)):
             settings = load_settings(None, [f"game={about.game}"])  # not one brain's drill
         elif settings.game == Settings().game != about.game:
             settings = Settings(game=about.game if about.game in game_names() else EXTERNAL)
     if address:
-        settings = change_settings(
-            settings, {"hosts": [address], "workers": AUTO, "command": [], "godot": None}
-        )
+        settings = attached(settings, address)
     if settings.game == EXTERNAL and not (settings.hosts or launch_command(settings)):
         raise UserError(
             f"{saved} plays an external game; name its experiment file with --experiment"
@@ -99,12 +59,12 @@ def load_player(name: str, game: Game) -> Player:
             wanted = ",".join(f"{phase}=POLICY" for phase in game.phases)
             hint = f"write {wanted}" if wanted else f"{game.info.name} has no phases"
             raise UserError(f"{name} does not name one policy for each phase; {hint}")
-        return tuple(_load_policy(fetched(parts[phase]), game) for phase in game.phases)
+        return tuple(fitting_policy(Path(fetched(parts[phase])), game) for phase in game.phases)
     if not os.path.exists(name := fetched(name)):
         raise UserError(
             f"there is no such file or folder, and an {unknown('bot', name, game.info.bots)}"
         )
-    return _load_policy(name, game)
+    return fitting_policy(Path(name), game)
 
 
 def brain_names(name: str) -> dict[str, str]:
@@ -128,10 +88,3 @@ def contestant(player: Player, game: Game, difficulty: int = FULL_STRENGTH) -> C
     )
     decisions = round(delay * game.info.tick_rate / game.info.decision_ticks)
     return Delayed(controller, decisions) if decisions else controller
-
-
-def _load_policy(name: str, game: Game) -> Policy:
-    path = policy_path(Path(name))
-    policy = read_policy(path)
-    check_fit(policy, game, path)
-    return policy

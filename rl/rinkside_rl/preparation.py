@@ -9,8 +9,9 @@ from rinkside_proto.errors import UserError
 from rinkside_rl.checkpoint import Checkpoint
 from rinkside_rl.experiment import change_settings, load_settings, parse_overrides
 from rinkside_rl.folder import RunFolder, saved_settings, unused_path
-from rinkside_rl.games import find_game, resolve
+from rinkside_rl.games import find_game
 from rinkside_rl.policy import check_fit
+from rinkside_rl.resolution import resolve
 from rinkside_rl.settings import Settings
 from rinkside_rl.storage import kept_at, known_as
 
@@ -22,6 +23,7 @@ class Prepared:
     folder: RunFolder
     name: str  # what --resume and eval take: the folder's path, or its place in S3
     start: Checkpoint | None = None
+    resumed: bool = False  # perhaps with no checkpoint yet
 
 
 def prepare(
@@ -63,4 +65,4 @@ def _resumed_run(name: str, overrides: Sequence[str]) -> Iterator[Prepared]:
                     f"model.hidden cannot change on resume; this run's is {list(trained)}"
                 )
         folder.write_settings(settings)
-        yield Prepared(settings, game, folder, known_as(name), start)
+        yield Prepared(settings, game, folder, known_as(name), start, resumed=True)

@@ -13,10 +13,10 @@ from rinkside_proto import End, LinkError
 from rinkside_proto.errors import UserError
 from rinkside_rl.actor import Actor
 from rinkside_rl.batch import Assignment, Fragment, Result, Sums
+from rinkside_rl.controllers import PolicyController
 from rinkside_rl.evaluation import FIRST_EXAM_SEED
 from rinkside_rl.habits import Habits
 from rinkside_rl.network import uses_bf16
-from rinkside_rl.players import PolicyController
 from rinkside_rl.rollout import Rollout
 
 # Starting matches costs much the same however few they are. So ended ones wait for company, until

@@ -17,6 +17,11 @@ from rinkside_rl.settings import Stop
 LINE_SECONDS = 10.0
 
 
+def plain_console(stderr: bool = False) -> Console:
+    """It prints users' text as it is."""
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
 class Display:
     """Writes to standard error, which leaves standard output to the result."""
 
@@ -24,9 +29,7 @@ class Display:
         self._stop = stop
         self._first_steps = first_steps
         self._result = "results/win_rate" if has_winner else "results/return"
-        self._console = Console(
-            stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True
-        )
+        self._console = plain_console(stderr=True)
         columns = (
             BarColumn(bar_width=20),
             TaskProgressColumn(),

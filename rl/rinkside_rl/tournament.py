@@ -16,9 +16,10 @@ from rinkside_envs.venue import visit
 from rinkside_proto.errors import UserError
 from rinkside_rl.difficulty import FULL_STRENGTH
 from rinkside_rl.evaluation import MAX_SLOTS, Outcome, evaluate, slots_for
-from rinkside_rl.games import check_choices, locate
+from rinkside_rl.games import locate
 from rinkside_rl.players import contestant, game_of, load_player
 from rinkside_rl.ratings import Pairing, fit_ratings
+from rinkside_rl.resolution import check_choices
 
 
 class Tournament:
@@ -33,11 +34,6 @@ class Tournament:
             raise UserError(f"{self.game.info.name} has one seat; evaluate one player at a time")
         self._players = {name: load_player(name, self.game) for name in names}
         self._matches, self._seed = matches, seed
-
-    @property
-    def default_opponent(self) -> str | None:
-        info = self.game.info
-        return info.bots[-1] if info.bots and info.seats > 1 else None
 
     def play(
         self,

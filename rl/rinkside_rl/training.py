@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from rinkside_rl.distributed.start import ray_session
 from rinkside_rl.evaluation import Outcome
 from rinkside_rl.folder import LOG, POLICY
-from rinkside_rl.games import NOBODY
 from rinkside_rl.interruption import Interruption
+from rinkside_rl.noise import note_log
 from rinkside_rl.preparation import Prepared
+from rinkside_rl.resolution import NOBODY
 from rinkside_rl.storage import S3
 from rinkside_rl.terminal import Display, describe, print_summary
 
@@ -39,8 +40,9 @@ def train(prepared: Prepared, as_json: bool) -> int:
             with contextlib.closing(run):
                 whereabouts = _train(run, display, interruption)
                 outcome = _examine(run, interruption)
-    except Exception:
-        if not (start or (run and run.coach.steps)):
+    except Exception as error:
+        if not (prepared.resumed or (run and run.coach.steps)):
+            note_log(error, folder.path / LOG)
             folder.discard()
         raise
     if as_json:

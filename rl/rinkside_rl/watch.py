@@ -8,9 +8,10 @@ from pathlib import Path
 
 from rinkside_envs.replay.file import SUFFIX, is_replay, read_replay
 from rinkside_envs.replay.playback import Playback
+from rinkside_envs.venue import join
 from rinkside_envs.viewer.camera import Camera, Footage
 from rinkside_envs.viewer.gif import check_length, film
-from rinkside_envs.viewer.live import Broadcast, join
+from rinkside_envs.viewer.live import Broadcast
 from rinkside_envs.viewer.watching import Watcher
 from rinkside_envs.viewer.window import Window
 from rinkside_proto.errors import UserError
@@ -79,8 +80,8 @@ def _show(camera: Camera, footage: Footage, title: str, showing: Showing) -> Non
     camera.overlay = showing.overlay
     if showing.gif:
         gif = film(camera, footage, showing.start, showing.seconds, showing.speed)
-        showing.gif.write_bytes(gif.content)
-        print(f"saved {showing.gif} ({len(gif.content) / 1_000:,.0f} kB): {title}")
+        showing.gif.write_bytes(gif)
+        print(f"saved {showing.gif} ({len(gif) / 1_000:,.0f} kB): {title}")
     else:
         with Window(camera, title) as window:
             Watcher(window, footage, showing.start, showing.speed).run()

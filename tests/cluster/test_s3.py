@@ -70,6 +70,8 @@ def test_a_run_resumes_and_evaluates_on_other_machines(bucket):
     players = (url, "--against", second["policy"])
     outcome = rinkside_json("eval", *players, "--matches", 4, cwd=machine("c"))
     assert outcome["wins"] + outcome["draws"] + outcome["losses"] == 4
+    rinkside("export", url, "--godot", "bot.tres", cwd=machine("d"))
+    assert Path("d/bot.tres").stat().st_size
 
 
 def test_s3_follows_any_changes_to_the_folder(bucket, quick):

@@ -7,9 +7,10 @@ from rinkside_envs.game import Players
 from rinkside_envs.polypuck import GAME
 from rinkside_envs.rink import LocalLink
 from rinkside_proto.errors import UserError
+from rinkside_rl.controllers import SplitBrain
 from rinkside_rl.difficulty import Delayed
 from rinkside_rl.evaluation import Outcome, evaluate
-from rinkside_rl.players import SplitBrain, contestant, load_player
+from rinkside_rl.players import contestant, load_player
 from rinkside_rl.policy import write_policy
 from tests.support.cli import rinkside, rinkside_json
 from tests.support.learning import random_policy

@@ -12,10 +12,11 @@ from rinkside_envs.launcher import HostProcess
 from rinkside_rl.coach import Coach, Update, first_checkpoint
 from rinkside_rl.exam import Exam
 from rinkside_rl.experiment import load_settings
-from rinkside_rl.games import find_game, resolve
+from rinkside_rl.games import find_game
 from rinkside_rl.network import Network
 from rinkside_rl.policy import read_policy
 from rinkside_rl.ppo import Trainer
+from rinkside_rl.resolution import resolve
 from rinkside_rl.sampler import Sampler
 from tests.support import faulty
 from tests.support.cli import curves, rinkside_json

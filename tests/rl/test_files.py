@@ -15,11 +15,12 @@ from rinkside_rl.checkpoint import Checkpoint, read_checkpoint
 from rinkside_rl.exam import graded
 from rinkside_rl.folder import RunFolder
 from rinkside_rl.network import Network
-from rinkside_rl.players import load_player
+from rinkside_rl.players import game_of, load_player
 from rinkside_rl.policy import Grade, Policy, read_policy, write_policy
 from rinkside_rl.ppo import Trainer
 from rinkside_rl.preparation import prepare
 from rinkside_rl.settings import Settings
+from rinkside_rl.training import train
 from tests.support.learning import random_policy
 
 RELEASED = Path(__file__).parent / "released" / "format-1.safetensors"
@@ -100,6 +101,39 @@ def test_the_best_policy_gives_way_to_a_better_one_or_a_new_exam(tmp_path):
             folder.offer_best(graded(random_policy(), grade))
             kept.append(folder.best().about.grade.score)
     assert kept == [0.5, 0.5, 0.6, 0.1]
+    [set_aside] = tmp_path.glob("best-*.safetensors")
+    assert read_policy(set_aside).about.grade == Grade("a", 0.6)
+
+
+def test_a_checkpoint_plays_under_its_runs_settings(tmp_path, monkeypatch):
+    with RunFolder.create(tmp_path, Settings(options={"goals_to_win": 7})) as folder:
+        folder.save(Checkpoint(random_policy(GAME.spaces)), keep=1)
+    [saved] = tmp_path.glob("checkpoints/*")
+    monkeypatch.chdir(saved.parent)
+    for name in (str(saved), saved.name):
+        assert game_of([name], None)[0].options == {"goals_to_win": 7}
+
+
+def test_a_run_that_fails_at_once_shows_its_log_and_a_resumed_one_keeps_its_files(
+    tmp_path, monkeypatch
+):
+    def broken_session(log, _):
+        log.write_text("the raylet's last words")
+        raise RuntimeError("no Ray")
+
+    monkeypatch.setattr("rinkside_rl.training.ray_session", broken_session)
+    monkeypatch.setattr("rinkside_rl.training.Interruption.arm", lambda _: None)
+    new, old = tmp_path / "new", tmp_path / "old"
+    with (
+        prepare(None, [], out=str(new), resume=None) as prepared,
+        pytest.raises(RuntimeError, match="last words"),
+    ):
+        train(prepared, as_json=True)
+    assert not (new / "settings.yaml").exists()
+    RunFolder.create(old, Settings()).close()
+    with prepare(None, [], out=None, resume=str(old)) as prepared, pytest.raises(RuntimeError):
+        train(prepared, as_json=True)
+    assert (old / "settings.yaml").exists()
 
 
 def test_a_folder_has_one_writer_and_is_never_overwritten(tmp_path):

@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rinkside_proto.errors import UserError
-from rinkside_rl.experiment import _all_keys, built_in_names, load_settings, to_yaml
-from rinkside_rl.games import find_game, resolve
+from rinkside_rl.experiment import built_in_names, load_settings, to_yaml
+from rinkside_rl.games import find_game
+from rinkside_rl.resolution import resolve
 from rinkside_rl.settings import Settings, Stop
+from rinkside_rl.validation import _all_keys
 
 PLAIN = "# é\nopponent: keeper\nppo:\n  lr: 3e-4\nstop: {steps: 50e6}\n"
 

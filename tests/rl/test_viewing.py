@@ -117,6 +117,6 @@ def test_a_person_joins_a_running_host(folder, host):
 @pytest.mark.parametrize("opponent", ["goap", None])
 def test_a_clip_is_a_short_gif_of_the_size_that_it_states(policy, opponent):
     gif = clip(GAME, policy, opponent, seed=3)
-    image = Image.open(io.BytesIO(gif.content))
-    assert (image.format, image.size, image.n_frames) == ("GIF", (gif.width, gif.height), 41)
-    assert len(gif.content) < 300_000
+    image = Image.open(io.BytesIO(gif))
+    assert (image.format, image.size, image.n_frames) == ("GIF", (512, 328), 41)
+    assert len(gif) < 300_000

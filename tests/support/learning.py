@@ -11,10 +11,11 @@ from rinkside_rl.actor import Actor
 from rinkside_rl.batch import Batch
 from rinkside_rl.coach import Coach, Update, first_checkpoint
 from rinkside_rl.experiment import load_settings
-from rinkside_rl.games import find_game, resolve
+from rinkside_rl.games import find_game
 from rinkside_rl.network import Network
 from rinkside_rl.policy import About, Policy
 from rinkside_rl.ppo import Trainer
+from rinkside_rl.resolution import resolve
 from rinkside_rl.sampler import Sampler
 
 MIXED = Spaces(1, tuple("abcde"), {"x": ("0", "1", "2"), "y": ("0", "1")}, ("u", "v"), True)

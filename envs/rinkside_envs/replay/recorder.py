@@ -8,7 +8,6 @@ the copy then strays from the host's board it is corrected, and the correction i
 
 import itertools
 import os
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
@@ -17,33 +16,14 @@ from numpy.typing import NDArray
 
 from rinkside_envs.env import Env
 from rinkside_envs.game import Game, Ints
+from rinkside_envs.names import RESULTS, STRANGER, client_names, seat_names, short_name
 from rinkside_envs.replay.file import SUFFIX, encode
 from rinkside_envs.replay.tape import Replay, Stage, capture, check_replayable
 from rinkside_proto import Link
 from rinkside_proto.errors import UserError
-from rinkside_proto.table import CLIENT, End, GameInfo, Records, as_floats
+from rinkside_proto.table import CLIENT, End, Records, as_floats
 
 REALTIME_TOLERANCE = 12  # × a channel's threshold: too little to see, and it keeps files small
-PERSON = "You"
-STRANGER = "client"
-_RESULTS = {1: "won", 0: "drew", -1: "lost"}
-
-
-def seat_names(info: GameInfo, seats: Records, clients: Mapping[int, str]) -> tuple[str, ...]:
-    """Who is on each of one match's seats, given the names of the clients that are known."""
-    return tuple(
-        clients.get(seat, STRANGER) if holder == CLIENT else info.bots[int(holder) - 1]
-        for seat, holder in enumerate(seats["holder"])
-    )
-
-
-def short_name(player: str) -> str:
-    """A player as a scoreboard names it: a path loses its folders."""
-    return os.path.basename(os.path.abspath(player)) if os.path.exists(player) else player
-
-
-def client_names(env: Env, slot: int, player: str, opponent: str) -> dict[int, str]:
-    return dict.fromkeys(env.link.seats, opponent) | {int(env.players.seats[slot]): player}
 
 
 class Recorder:
@@ -88,7 +68,7 @@ class Recorder:
         slots = ended.nonzero()[0].astype(np.int32)
         for slot, result in zip(slots.tolist(), env.results(slots), strict=True):
             finished = match["end"][slot] == End.FINISHED
-            self._save(slot, _RESULTS[int(result)] if finished else "unfinished")
+            self._save(slot, RESULTS[int(result)] if finished else "unfinished")
         copy.running[slots] = False
 
     def __enter__(self) -> Self:

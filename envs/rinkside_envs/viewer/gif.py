@@ -2,13 +2,12 @@
 
 import io
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pygame
 from PIL import Image
 
-from rinkside_envs.replay.recorder import seat_names
+from rinkside_envs.names import seat_names
 from rinkside_envs.viewer import paint
 from rinkside_envs.viewer.camera import Camera, Footage
 from rinkside_proto.errors import UserError
@@ -22,12 +21,6 @@ COLOURS = 127  # one more stands for "as in the frame before"
 PALETTE_SAMPLES = 4
 
 _ACCENTS = (paint.WHITE, paint.GREEN, paint.AMBER, paint.RED, *paint.SEAT_COLOURS)
-
-
-class Gif(NamedTuple):
-    content: bytes
-    width: int
-    height: int
 
 
 def check_length(seconds: float, speed: float) -> None:
@@ -45,7 +38,7 @@ def film(
     seconds: float,
     speed: float = 1.0,
     rate: int = FRAMES_PER_SECOND,
-) -> Gif:
+) -> bytes:
     """A GIF at half size. It ends early if the footage does."""
     if start > footage.seconds:
         raise UserError(f"the match lasts {footage.seconds:.1f} s, so nothing is at {start:g} s")
@@ -61,7 +54,7 @@ def film(
     durations = [1_000 // rate] * len(others) + [LAST_FRAME_MILLISECONDS]
     file = io.BytesIO()
     first.save(file, "GIF", save_all=True, append_images=others, duration=durations, loop=0)
-    return Gif(file.getvalue(), *first.size)
+    return file.getvalue()
 
 
 def still(info: GameInfo, board: Board, slot: int = 0) -> Image.Image:

@@ -6,22 +6,15 @@ from collections import deque
 
 from rinkside_envs.env import check_hosted
 from rinkside_envs.game import Game, load_game
-from rinkside_envs.replay.recorder import seat_names
+from rinkside_envs.names import seat_names
 from rinkside_envs.replay.tape import State, capture, restore, sharing
 from rinkside_envs.viewer.renderer import find_renderer
-from rinkside_proto import Link, LinkLostError
+from rinkside_proto import Link
 from rinkside_proto.errors import UserError
 from rinkside_proto.table import new_board
 
 KEPT_SECONDS = 120.0
 LOOK_SECONDS = 1 / 60
-
-
-def join(address: str, seats: int, interval: float | None = None) -> Link:
-    try:
-        return Link(address, seats=seats, interval=interval)
-    except LinkLostError as error:
-        raise UserError(str(error)) from error
 
 
 def hosted_game(link: Link) -> Game:

@@ -9,7 +9,8 @@ import pygame
 
 from rinkside_envs.env import Contestant, Controller, Env
 from rinkside_envs.game import Players
-from rinkside_envs.replay.recorder import PERSON, Recorder, client_names, seat_names
+from rinkside_envs.names import PERSON, client_names, seat_names
+from rinkside_envs.replay.recorder import Recorder
 from rinkside_envs.viewer.camera import describe_result
 from rinkside_envs.viewer.window import Window
 from rinkside_proto import End, Link

@@ -15,9 +15,10 @@ from rinkside_rl.check.probe import Probe
 from rinkside_rl.check.repeats import check_repeats
 from rinkside_rl.check.trial import Patience, Trial
 from rinkside_rl.check.verdict import Level, Verdict
-from rinkside_rl.experiment import change_settings, load_settings
-from rinkside_rl.games import find_game, locate, resolve
-from rinkside_rl.settings import AUTO, Settings
+from rinkside_rl.experiment import load_settings
+from rinkside_rl.games import attached, find_game, locate
+from rinkside_rl.resolution import resolve
+from rinkside_rl.settings import Settings
 
 ANSWER_SECONDS = 10.0
 MAX_SLOTS = 64
@@ -30,7 +31,7 @@ def check_game(
 ) -> Verdict:
     settings = load_settings(experiment, overrides)
     if address is not None:
-        settings = _attached(settings, address)
+        settings = attached(settings, address)
     where = locate(settings, min(settings.matches_per_worker, MAX_SLOTS), host=0)
     verdict, wait = Verdict(), patience.wait or ANSWER_SECONDS
     with contextlib.ExitStack() as stack:
@@ -51,7 +52,7 @@ def check_game(
             if not process and settings.game == Settings().game != link.game.name:
                 # Nothing named the game, so its handshake does.
                 name = link.game.name if link.game.name in game_names() else EXTERNAL
-                settings = _attached(
+                settings = attached(
                     load_settings(experiment, [*overrides, f"game={name}"]), where.address
                 )
             _examine(link, settings, patience, process, verdict)
@@ -60,11 +61,6 @@ def check_game(
         if process:
             _report_output(process, verdict)
     return verdict
-
-
-def _attached(settings: Settings, address: str) -> Settings:
-    changes = {"hosts": [address], "workers": AUTO, "command": [], "godot": None}
-    return change_settings(settings, changes)
 
 
 def _examine(

@@ -33,7 +33,7 @@ def command(
 
     from rinkside_proto.errors import UserError
     from rinkside_rl.difficulty import FULL_STRENGTH
-    from rinkside_rl.games import IDLE
+    from rinkside_rl.resolution import IDLE
     from rinkside_rl.terminal import describe
     from rinkside_rl.tournament import Tournament
 
@@ -45,7 +45,7 @@ def command(
         table = tournament.cross_table()
         print(json.dumps(table.as_json())) if as_json else rich.print(table)
         return
-    against = against or tournament.default_opponent
+    against = against or tournament.game.info.strongest_bot
     outcome = tournament.play(player, against, difficulty, record)
     if as_json:
         extra = {"win_rate": outcome.win_rate, "interval": outcome.win_interval()}

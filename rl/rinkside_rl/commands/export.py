@@ -5,7 +5,7 @@ import typer
 
 
 def command(
-    player: Annotated[Path, typer.Argument(help="A run folder or a policy file.")],
+    player: Annotated[str, typer.Argument(help="A run folder or a policy file.")],
     onnx: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an ONNX model.")] = None,
     godot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a .tres file for the Godot addon.")
@@ -13,6 +13,7 @@ def command(
 ) -> None:
     """Write a policy in a form that a game runs without Python."""
     from rinkside_rl.export import export
+    from rinkside_rl.storage import fetched
 
-    for path in export(player, onnx=onnx, godot=godot):
+    for path in export(Path(fetched(player)), onnx=onnx, godot=godot):
         print(f"wrote {path}")

@@ -5,5 +5,5 @@ ppo: {decay_steps: 5e6}
 sweep:
   search: grid
   parameters:
-    ppo.lr: [5e-4, 1e-3, 2e-3, 4e-3]
-    rewards.puck_side: [0, 0.002]
+    ppo.lr: [1e-3, 2.5e-3, 5e-3, 1e-2]
+    rewards.puck_side: [0, 0.02]

@@ -7,6 +7,6 @@ sweep:
   samples: 4
   rounds: 5
   parameters:
-    ppo.lr: {low: 2e-4, high: 5e-3, log: true}
-    rewards.puck_side: {low: 0, high: 0.01}
+    ppo.lr: {low: 5e-4, high: 1e-2, log: true}
+    rewards.puck_side: {low: 0, high: 0.05}
     rewards.block_damage: {low: 0.005, high: 0.5, log: true}

@@ -8,6 +8,6 @@ sweep:
   seeds: 2
   early_stopping: true
   parameters:
-    rewards.puck_side: {low: 0, high: 0.01}
+    rewards.puck_side: {low: 0, high: 0.05}
     rewards.block_damage: {low: 0.005, high: 0.5, log: true}
     rewards.touch: [0, 0.02]

@@ -9,10 +9,10 @@ from pydantic import TypeAdapter
 
 from rinkside_proto.errors import UserError
 from rinkside_rl.experiment import to_yaml
-from rinkside_rl.folder import CHECKPOINTS, LOCK, RunFolder, lock, saved_settings
+from rinkside_rl.folder import CHECKPOINTS, RunFolder, lock, refuse_if_used, saved_settings
 from rinkside_rl.settings import Settings
 from rinkside_rl.sweeps.ledger import FORMAT, Ledger
-from rinkside_rl.tensorfile import PARTIAL, write_atomically
+from rinkside_rl.tensorfile import write_atomically
 
 LEDGER = "sweep.json"
 BEST_SETTINGS = "best.yaml"
@@ -43,9 +43,9 @@ class SweepFolder:
 
     @classmethod
     def create(cls, path: Path, ledger: Ledger) -> Self:
-        _refuse_if_used(path)
+        refuse_if_used(path, LEDGER, "sweep")
         folder = cls(path)
-        _refuse_if_used(path)  # by a sweep that came and went just now
+        refuse_if_used(path, LEDGER, "sweep")  # by a sweep that came and went just now
         folder.save(ledger)
         return folder
 
@@ -81,13 +81,3 @@ class SweepFolder:
 
     def __exit__(self, *_: object) -> None:
         self._lock.release()
-
-
-def _refuse_if_used(path: Path) -> None:
-    if (path / LEDGER).exists():
-        raise UserError(
-            f"{path} already holds a sweep; continue it with --resume, or choose another --out"
-        )
-    ours = {LOCK, f".{LEDGER}{PARTIAL}"}
-    if path.is_file() or any(file.name not in ours for file in path.glob("*")):
-        raise UserError(f"{path} exists and is not an empty folder; choose another --out")

@@ -11,10 +11,12 @@ from pydantic_core import to_jsonable_python
 
 from rinkside_envs.game import Game
 from rinkside_proto.errors import UserError
-from rinkside_rl.experiment import change_settings, validate
-from rinkside_rl.games import exam_opponent, find_game, launch_command, resolve
+from rinkside_rl.experiment import change_settings
+from rinkside_rl.games import find_game, launch_command
+from rinkside_rl.resolution import exam_opponent, resolve
 from rinkside_rl.settings import AUTO, SELF, Count, Number, Section, Settings
 from rinkside_rl.sweeps.space import Choice, Dimension, Range, Space, Values
+from rinkside_rl.validation import validate
 
 MAX_TRIALS = 1_000
 MAX_VALUES = 1_000  # listed, over all parameters

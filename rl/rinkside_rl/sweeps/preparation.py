@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rinkside_proto.errors import UserError
-from rinkside_rl.experiment import load_settings, validate
+from rinkside_rl.experiment import load_settings
 from rinkside_rl.folder import unused_path
 from rinkside_rl.settings import Settings
 from rinkside_rl.storage import kept_at, known_as
 from rinkside_rl.sweeps.folder import SweepFolder, read_ledger
 from rinkside_rl.sweeps.ledger import Ledger
 from rinkside_rl.sweeps.plan import Plan, read_plan
+from rinkside_rl.validation import validate
 
 
 @dataclass(frozen=True)

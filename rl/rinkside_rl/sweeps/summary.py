@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from rinkside_rl.folder import POLICY
-from rinkside_rl.games import NOBODY, exam_opponent
+from rinkside_rl.resolution import NOBODY, exam_opponent
 from rinkside_rl.sweeps.folder import BEST_SETTINGS
 from rinkside_rl.sweeps.ledger import Candidate, Trial
 from rinkside_rl.sweeps.schedule import Schedule
-from rinkside_rl.sweeps.terminal import plain_console, table
-from rinkside_rl.terminal import print_next
+from rinkside_rl.sweeps.terminal import table
+from rinkside_rl.terminal import plain_console, print_next
 
 FILE_WIDTH = 1_000  # columns; a table that goes to a file is never folded
 

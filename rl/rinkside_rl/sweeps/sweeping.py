@@ -6,6 +6,7 @@ import json
 from rinkside_rl.distributed.start import ray_session
 from rinkside_rl.exam import Exam
 from rinkside_rl.interruption import Interruption
+from rinkside_rl.noise import note_log
 from rinkside_rl.settings import AUTO
 from rinkside_rl.storage import S3
 from rinkside_rl.sweeps import summary
@@ -27,8 +28,9 @@ def sweep(prepared: Prepared, as_json: bool) -> int:
         with contextlib.suppress(KeyboardInterrupt):  # a second Ctrl-C does not wait for trials
             if not steward.schedule.over:
                 _run_on_ray(steward, interruption)
-    except Exception:
+    except Exception as error:
         if not ledger.candidates:
+            note_log(error, folder.path / LOG)
             folder.discard()
         raise
     steward.settle()

@@ -6,21 +6,15 @@ from statistics import fmean
 from typing import Self
 
 from rich import box
-from rich.console import Console
 from rich.live import Live
 from rich.table import Column, Table
 
 from rinkside_rl.sweeps.ledger import Candidate, Trial, spell
 from rinkside_rl.sweeps.schedule import News, Schedule
-from rinkside_rl.terminal import LINE_SECONDS
+from rinkside_rl.terminal import LINE_SECONDS, plain_console
 
 FRAME_LINES = 6  # of the screen, that are not the live table's rows
 URGENCY = ("running", "finished", "waiting", "stopped", "failed")  # for a place on the screen
-
-
-def plain_console(stderr: bool = False) -> Console:
-    """It prints users' text as it is."""
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def table(schedule: Schedule, candidates: Sequence[Candidate]) -> Table:

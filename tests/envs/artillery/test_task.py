@@ -5,7 +5,7 @@ from rinkside_envs.artillery import GAME, rules
 from rinkside_envs.artillery.rules import COLUMNS, Mode
 from rinkside_envs.artillery.spaces import FIRE_INPUTS, MOVE_INPUTS, Phase
 from rinkside_rl.experiment import load_settings
-from rinkside_rl.games import resolve
+from rinkside_rl.resolution import resolve
 from tests.envs.artillery.field import Field
 
 TASK = GAME.task()

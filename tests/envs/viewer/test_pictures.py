@@ -113,8 +113,8 @@ def test_the_result_is_put_in_words(end, results, words):
 def test_a_gif_shows_the_match_at_the_speed_asked_for():
     playback = bot_match("polypuck")
     gif = film(Camera("polypuck"), playback, start=10, seconds=2, speed=2)
-    image = Image.open(io.BytesIO(gif.content))
-    assert image.size == (gif.width, gif.height) == (512, 328)
+    image = Image.open(io.BytesIO(gif))
+    assert image.size == (512, 328)
     assert [frame.info["duration"] for frame in ImageSequence.Iterator(image)] == [50] * 20 + [1000]
     image.seek(10)
     playback.seek(11)
@@ -125,6 +125,6 @@ def test_a_gif_shows_the_match_at_the_speed_asked_for():
 def test_a_gif_ends_with_its_match_and_cannot_start_after_it():
     playback = bot_match("polypuck")
     gif = film(Camera("polypuck"), playback, start=playback.seconds, seconds=10)
-    assert Image.open(io.BytesIO(gif.content)).n_frames == 1
+    assert Image.open(io.BytesIO(gif)).n_frames == 1
     with pytest.raises(UserError, match="nothing is at 500 s"):
         film(Camera("polypuck"), playback, start=500, seconds=1)

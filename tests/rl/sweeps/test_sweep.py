@@ -17,9 +17,10 @@ from tensorboard.plugins.hparams import metadata
 from rinkside_rl.exam import Exam
 from rinkside_rl.experiment import load_settings
 from rinkside_rl.folder import POLICY, saved_settings
-from rinkside_rl.games import find_game, resolve
+from rinkside_rl.games import find_game
 from rinkside_rl.policy import read_policy
 from rinkside_rl.preparation import prepare
+from rinkside_rl.resolution import resolve
 from rinkside_rl.sweeps.folder import read_ledger
 from tests.support.cli import Background, curves, rinkside, rinkside_json, wait_for
 

@@ -1,0 +1,48 @@
+"""Lets policies play seats from this end of the link."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+
+from rinkside_envs.env import Controller
+from rinkside_envs.game import Game, PhasedTask, Players
+from rinkside_proto.table import Board, Records
+from rinkside_rl.actor import Actor
+from rinkside_rl.policy import Policy
+
+
+class PolicyController:
+    """Plays the most likely action, or samples one if the temperature is above 0."""
+
+    def __init__(self, policy: Policy, game: Game, temperature: float = 0.0, seed: int = 0) -> None:
+        self.actor = Actor(policy)
+        self._task = game.task()
+        self._inputs = len(game.spaces.observations)
+        self._temperature = temperature
+        self._random = np.random.default_rng(seed)
+
+    def __call__(self, board: Board, players: Players, commands: Records) -> None:
+        actor, count = self.actor, len(players.slots)
+        observations = np.empty((count, self._inputs), np.float32)
+        self._task.observe(board, players, observations)
+        if self._temperature:
+            noise = self._temperature * actor.noise(self._random, count)
+            actions = actor.playable(actor.choose(actor.outputs(observations) + noise))
+        else:
+            actions = actor.likeliest(observations)
+        self._task.command(board, players, actions, commands)
+
+
+class SplitBrain:
+    """Lets the task say which of several controllers plays each seat."""
+
+    def __init__(self, brains: Sequence[Controller], game: Game) -> None:
+        self._brains = brains
+        self._task = cast(PhasedTask, game.task())
+
+    def __call__(self, board: Board, players: Players, commands: Records) -> None:
+        phases = self._task.phase(board, players)
+        for phase, brain in enumerate(self._brains):
+            if (theirs := phases == phase).any():
+                brain(board, Players(players.slots[theirs], players.seats[theirs]), commands)
