@@ -96,6 +96,10 @@ class Env:
         self._open ^= ending
         return ending.nonzero()[0].astype(np.int32)
 
+    def give_up(self, slots: Ints) -> None:
+        """Treat these running matches as cut short here. `begin` must name them next."""
+        self.end[slots], self.acting[slots] = _CUT, False
+
     def results(self, slots: Ints) -> Floats:
         """For each of these finished matches: 1 if the player won, -1 if it lost, otherwise 0."""
         return self.link.board["seats"]["result"][slots, self.players.seats[slots]]

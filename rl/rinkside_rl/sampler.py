@@ -18,6 +18,7 @@ from rinkside_rl.evaluation import FIRST_EXAM_SEED
 from rinkside_rl.habits import Habits
 from rinkside_rl.network import uses_bf16
 from rinkside_rl.rollout import Rollout
+from rinkside_rl.stagger import Stagger
 
 # Starting matches costs much the same however few they are. So ended ones wait for company, until
 # they have missed this share of one step of all the slots.
@@ -86,6 +87,7 @@ class _Play:
         self._opponents = np.empty(env.size, object)  # each slot's, by name
         self._stages = np.zeros(env.size, np.int64)
         self._lengths = np.zeros(env.size, np.int64)
+        self._stagger = Stagger(horizon, self._random)
         self._ended: list[int] = []  # slots that wait for their next match
         self._idle_steps = 0  # that they have waited, together
         self._take(assignment)
@@ -125,8 +127,12 @@ class _Play:
         self._lengths += self.env.acting
         self.env.act(actions)
         watch.lap("seconds_task")
-        self._ended += self.env.step().tolist()
+        ended = self.env.step()
         watch.lap("seconds_game")
+        if len(cut := self._stagger.due(ended, self.env)):
+            self.env.give_up(cut)
+            self._begin(cut)
+        self._ended += ended.tolist()
         self._idle_steps += len(self._ended)
         if self._idle_steps > IDLE_SHARE * self.env.size:
             self._begin(self.record_ended(fragment))

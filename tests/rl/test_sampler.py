@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from rinkside_envs.polypuck import GAME
+from rinkside_rl.batch import Sums
 from rinkside_rl.sampler import Sampler
 from tests.support.learning import coach_for
 
@@ -56,3 +57,17 @@ def test_the_waiting_states_that_a_fragment_ends_in_are_valued_in_the_next(sampl
             assert not waiting[1:].any()
             waits += waiting[0].sum()
     assert waits > 32
+
+
+def test_matches_of_one_length_fall_out_of_step_and_only_whole_ones_are_counted(sampler):
+    assignment = coach_for("game=gym:Pendulum-v1", "matches_per_worker=16").assignment()
+    sampler.sample(assignment, 0)
+    acting, sums = [], Sums()
+    for request in range(1, 11):
+        fragment = sampler.sample(assignment, request)
+        acting.append(fragment.batch.acting.reshape(-1, 16).copy())
+        sums.add(fragment.sums)
+    ended = (~np.concatenate(acting)).sum(axis=1)
+    assert ended[200] == ended[201:402].sum() == 16
+    assert ended[201:].max() <= 3
+    assert sums["match_steps"] == 200 * sums["matches"]
