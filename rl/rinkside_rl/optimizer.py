@@ -26,7 +26,7 @@ class Adam:
         for name, weights in self._by_name(self._weights).items():
             self._parameters[name].data, self._parameters[name].grad = weights, gradients[name]
 
-    def descend(self, lr: Tensor, max_gradient: float) -> None:
+    def descend(self, lr: float, max_gradient: float) -> None:
         gradient, (first, second) = self._gradient, self._moments
         gradient /= torch.linalg.vector_norm(gradient).div_(max_gradient).clamp_(min=1)
         adam(

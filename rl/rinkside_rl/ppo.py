@@ -5,15 +5,13 @@ against each update, which then learns far less. So the clip is around the learn
 as the update begins, and each step is weighted by how much likelier that makes its action.
 """
 
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from rinkside_rl.batch import Batch
-from rinkside_rl.cuda_graph import Graphed
 from rinkside_rl.distribution import Distribution
 from rinkside_rl.network import Network, as_tensor
 from rinkside_rl.optimizer import Adam
@@ -48,7 +46,7 @@ def decay(steps: int, settings: PPO) -> float:
 
 
 def differentiate(
-    network: Network, inputs: Tensor, targets: Targets, settings: PPO, bonus: Tensor
+    network: Network, inputs: Tensor, targets: Targets, settings: PPO, bonus: float
 ) -> Tensor:
     """Fill each parameter's `grad` with the gradient of the loss. Returns the HEALTH figures.
 
@@ -82,8 +80,6 @@ class Trainer:
         self.device = network.head.weight.device
         self._optimizer = Adam(network)
         self._state = [*self._optimizer.tensors, *network.buffers()]  # all that an update changes
-        self._rates = torch.zeros(2, device=self.device)  # of learning, and of the entropy bonus
-        self._graphs: dict[tuple[PPO, bool], Graphed] = {}  # only the latest
 
     def moments(self) -> Tensors:
         return self._optimizer.state()
@@ -99,14 +95,15 @@ class Trainer:
         """Learn from these steps. Returns None, with nothing changed, if a number went infinite."""
         before = [tensor.clone() for tensor in self._state]
         share = decay(steps, settings)
-        lr = share * settings.lr
-        self._rates.copy_(torch.tensor([lr, share * settings.entropy]))
+        lr, bonus = share * settings.lr, share * settings.entropy
         inputs, targets, rows, explained = self._prepare(batches, settings)
-        step = self._step_for(settings, len(rows))
-        healths = [
-            step(inputs.index_select(0, minibatch), targets.index_select(0, minibatch))
-            for minibatch in self._minibatches(rows, settings, seed=steps)
-        ]
+        healths = []
+        for minibatch in self._minibatches(rows, settings, seed=steps):
+            seen, wanted = inputs.index_select(0, minibatch), targets.index_select(0, minibatch)
+            healths.append(
+                differentiate(self.network, seen, Targets.of_rows(wanted), settings, bonus)
+            )
+            self._optimizer.descend(lr, settings.max_gradient)
         health = torch.stack(healths).mean(0)
         if not torch.cat([tensor.flatten() for tensor in (health, *self._state)]).isfinite().all():
             for tensor, earlier in zip(self._state, before, strict=True):
@@ -114,21 +111,6 @@ class Trainer:
             return None
         report = dict(zip(HEALTH, health.tolist(), strict=True))
         return report | {"explained_variance": explained.item(), "learning_rate": lr}
-
-    def _step(self, settings: PPO, inputs: Tensor, targets: Tensor) -> Tensor:
-        """Learn from one minibatch."""
-        lr, bonus = self._rates
-        health = differentiate(self.network, inputs, Targets.of_rows(targets), settings, bonus)
-        self._optimizer.descend(lr, settings.max_gradient)
-        return health
-
-    def _step_for(self, settings: PPO, rows: int) -> Callable[[Tensor, Tensor], Tensor]:
-        step = functools.partial(self._step, settings)
-        if self.device.type != "cuda" or rows < settings.minibatch:  # its size would vary
-            return step
-        if (key := (settings, self.network.bf16)) not in self._graphs:
-            self._graphs = {key: Graphed(step)}
-        return self._graphs[key]
 
     def _prepare(
         self, batches: Sequence[Batch], settings: PPO

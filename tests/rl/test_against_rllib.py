@@ -71,7 +71,7 @@ def rllib_learner(policy, action_space, settings):
 
 def our_loss(network, observations, targets, settings):
     Adam(network)  # makes room for the gradients
-    inputs, bonus = network.prepare(observations), torch.tensor(settings.entropy)
+    inputs, bonus = network.prepare(observations), settings.entropy
     policy, value, entropy, _, clipped = differentiate(network, inputs, targets, settings, bonus)
     return policy + settings.value_loss * value - bonus * entropy, clipped
 

@@ -45,25 +45,6 @@ def test_its_checkpoint_plays_and_resumes_on_a_cpu(tmp_path):
     assert cpu.update([batch], WHOLE, 1) == pytest.approx(gpu.update([batch], WHOLE, 1), abs=1e-3)
 
 
-@pytest.mark.parametrize("bf16", [False, True])
-def test_recorded_steps_follow_the_schedule_the_settings_and_a_load(bf16, monkeypatch):
-    def weights():
-        policy = random_policy()
-        trainer = Trainer(Network.of(policy).cuda())
-        trainer.network.bf16 = bf16
-        for seed, (clip, rows) in enumerate([(0.2, 512), (0.2, 700), (0.2, 99), (0.01, 512)] * 2):
-            settings = PPO(minibatch=128, decay_steps=8, clip=clip, entropy=0.5)
-            assert trainer.update([sampled_batch(policy, rows, seed)], settings, seed)
-            if seed == 4:
-                trainer.load(random_policy(seed=1).weights, {})
-        return trainer.network.weights()
-
-    recorded = weights()
-    monkeypatch.setattr("rinkside_rl.ppo.Graphed", lambda function: function)
-    for name, expected in weights().items():
-        np.testing.assert_allclose(recorded[name], expected, atol=1e-5, err_msg=name)
-
-
 def test_an_update_that_goes_infinite_changes_nothing():
     (trainer, _), batch = trained("cuda"), sampled_batch(random_policy())
     before = trainer.network.weights() | trainer.moments()
