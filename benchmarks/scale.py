@@ -62,7 +62,10 @@ def parts() -> None:
         "…of which matrix products": [forward],
         "Update": update,
         # Going back costs twice as much as going forward, but the inputs need no gradient.
-        "…of which matrix products, estimated": [settings.ppo.epochs * (3 - first_layer) * forward],
+        # One more pass forward allows for the lag.
+        "…of which matrix products, estimated": [
+            (settings.ppo.epochs * (3 - first_layer) + 1) * forward
+        ],
     }
     costs = ((name, f"{statistics.median(s) / rows * 1e6:.2f}") for name, s in seconds.items())
     print_table(("Part", "µs a step"), costs)
