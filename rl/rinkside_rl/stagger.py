@@ -9,8 +9,7 @@ import numpy as np
 from rinkside_envs.env import Env
 from rinkside_envs.game import Ints
 from rinkside_proto import End
-
-NO_SLOTS = np.empty(0, np.int32)
+from rinkside_proto.deltas import NO_SLOTS
 
 
 class Stagger:
