@@ -1,5 +1,4 @@
 import dataclasses
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,8 +21,9 @@ from rinkside_rl.preparation import prepare
 from rinkside_rl.settings import Settings
 from rinkside_rl.training import train
 from tests.support.learning import random_policy
+from tests.support.released import DATA
 
-RELEASED = Path(__file__).parent / "released" / "format-1.safetensors"
+RELEASED = DATA / "checkpoint.safetensors"
 
 
 def changed(policy, **about):

@@ -4,7 +4,6 @@ import io
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -17,8 +16,9 @@ from rinkside_rl.coach import first_checkpoint
 from rinkside_rl.policy import write_policy
 from rinkside_rl.settings import Settings
 from tests.support.cli import rinkside
+from tests.support.released import DATA
 
-REPLAY = Path(__file__).parents[1] / "envs" / "replay" / "format-1.replay"
+REPLAY = DATA / "bots.replay"
 DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "XDG_RUNTIME_DIR")
 NO_DISPLAY = {name: value for name, value in os.environ.items() if name not in DISPLAY_VARIABLES}
 UNSEEN_WINDOW = {**os.environ, "SDL_VIDEODRIVER": "dummy"}

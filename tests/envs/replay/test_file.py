@@ -14,8 +14,9 @@ from rinkside_envs.replay.file import encode, read_replay
 from rinkside_envs.replay.playback import Playback
 from rinkside_proto.errors import UserError
 from tests.envs.replay.matches import without_snapshots, witnessed_match
+from tests.support.released import DATA
 
-FORMAT_1 = Path(__file__).with_name("format-1.replay")  # written by 0.1.0; never write it again
+FORMAT_1 = DATA / "bots.replay"
 SCORE = [(0, 8, 2), (0, 10, 1)]  # its goals, damage and touches
 ENVS = Path(__file__).parents[3] / "envs"
 
