@@ -30,7 +30,7 @@ available_node_types:
     min_workers: 0
     node_config:
       InstanceType: c7a.2xlarge  # EDIT: 8 cores, so 8 workers
-      # Plain Ubuntu 24.04, which has the same Python as the head:
+      # Plain Ubuntu 24.04:
       #   aws ssm get-parameter --region REGION --query Parameter.Value --output text --name \
       #     /aws/service/canonical/ubuntu/server/24.04/stable/current/amd64/hvm/ebs-gp3/ami-id
       ImageId: PUT-THE-WORKER-IMAGE-ID-HERE  # EDIT

@@ -1,4 +1,4 @@
-# Rinkside on Linux machines that you already have. Each needs the same user and Python version.
+# Rinkside on Linux machines that you already have. Each needs the same user.
 # Fill in the lines marked EDIT, then run `ray up cluster/own-machines.yaml` in the checkout's root.
 # See docs/cluster.md.
 cluster_name: rinkside

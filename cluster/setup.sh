@@ -2,26 +2,30 @@
 # Installs this checkout on one node, with the versions in constraints.txt. `ray up` runs it on
 # every node, and again whenever the checkout has changed.
 #
-#   PYTHON           3.11 or newer, and the same minor version on every node
 #   CPU_TORCH_INDEX  where a node with no GPU gets torch; PyPI's build brings gigabytes of CUDA
 set -euo pipefail
 checkout=$(dirname "$(dirname "$(realpath "$0")")")
-python=${PYTHON:-python3}
 venv=$HOME/rinkside-venv
 
-if ! "$python" -c 'import ensurepip' 2> /dev/null; then  # Debian and Ubuntu ship it apart
+# Debian and Ubuntu ship apart what installing uv needs.
+if ! command -v uv > /dev/null && ! python3 -c 'import ensurepip' 2> /dev/null; then
   # A machine that has just booted may still be installing its own updates.
   cloud-init status --wait > /dev/null 2>&1 || true
   sudo apt-get update -qq
   sudo DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 install -qq python3-venv
 fi
-"$python" -m venv "$venv"
 
-install() { "$venv/bin/pip" install --quiet --constraint "$checkout/constraints.txt" "$@"; }
+# It finds or fetches the Python that .python-version names, so that every node has the same.
+run_uv() { bash "$checkout/scripts/uv" --directory "$checkout" "$@"; }
+run_uv venv --allow-existing --seed "$venv"
+
+install() {
+  run_uv pip install --quiet --python "$venv" --compile-bytecode --constraints constraints.txt "$@"
+}
 if ! nvidia-smi > /dev/null 2>&1; then
-  install --no-deps --index-url "${CPU_TORCH_INDEX:-https://download.pytorch.org/whl/cpu}" torch
+  install --no-deps --default-index "${CPU_TORCH_INDEX:-https://download.pytorch.org/whl/cpu}" torch
 fi
-install --editable "${checkout}[onnx,optuna,viewer]"
+install --editable '.[onnx,optuna,viewer]'
 
 # However a run is started, runs/ is the folder that TensorBoard shows.
 mkdir -p "$HOME/runs"

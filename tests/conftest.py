@@ -1,7 +1,9 @@
 """No test starts Ray itself. It runs `rinkside`, or a script that uses `ray_session`."""
 
 import os
+from collections import Counter
 
+import pytest
 from hypothesis import settings
 
 os.environ["RAY_ENABLE_AUTO_CONNECT"] = "0"  # a stray call fails, and starts no Ray of its own
@@ -12,3 +14,29 @@ os.environ.pop("RAY_ADDRESS", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+NEEDS = {"root": "root", "godot": "Godot", "dotnet": ".NET"}  # by mark
+LEFT_OUT = "left out for want of "
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help=f"also run: {', '.join(NEEDS)}")
+
+
+def pytest_configure(config):
+    for mark, need in NEEDS.items():
+        config.addinivalue_line("markers", f"{mark}: needs {need}, so it runs only with --all")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in [] if config.getoption("--all") else items:
+        for mark in filter(item.get_closest_marker, NEEDS):
+            item.add_marker(pytest.mark.skip(LEFT_OUT + NEEDS[mark]))
+
+
+def pytest_terminal_summary(terminalreporter):
+    reasons = [report.longrepr[-1] for report in terminalreporter.stats.get("skipped", [])]
+    needs = Counter(reason.partition(LEFT_OUT)[2] for reason in reasons if LEFT_OUT in reason)
+    if needs:
+        counts = ", ".join(f"{count} that need {need}" for need, count in sorted(needs.items()))
+        terminalreporter.write_line(f"Tests left out: {counts}. `make test-all` runs them too.")

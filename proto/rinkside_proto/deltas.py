@@ -232,7 +232,7 @@ class Mirror:
             reader.write(data)
 
 
-def _invalid(vectors: dict["_RowReader", bytes]) -> NDArray[np.intp]:
+def _invalid(vectors: dict[_RowReader, bytes]) -> NDArray[np.intp]:
     """Where a value does not fit its field, in all the vectors end to end."""
     lows, highs, wholes = [], [], []
     for reader, data in vectors.items():

@@ -51,7 +51,7 @@ class Welcome(_message.Message):
     realtime: bool
     seats: _containers.RepeatedScalarFieldContainer[int]
     datagram_bytes: int
-    def __init__(self, game: _Optional[_Union[Game, _Mapping]] = ..., matches: _Optional[int] = ..., realtime: bool = ..., seats: _Optional[_Iterable[int]] = ..., datagram_bytes: _Optional[int] = ...) -> None: ...
+    def __init__(self, game: _Optional[_Union[Game, _Mapping]] = ..., matches: _Optional[int] = ..., realtime: _Optional[bool] = ..., seats: _Optional[_Iterable[int]] = ..., datagram_bytes: _Optional[int] = ...) -> None: ...
 
 class Game(_message.Message):
     __slots__ = ("name", "rules_version", "tick_rate", "decision_ticks", "seats", "bots", "channels", "commands", "options")
@@ -103,7 +103,7 @@ class Field(_message.Message):
     high: float
     whole: bool
     default: float
-    def __init__(self, name: _Optional[str] = ..., low: _Optional[float] = ..., high: _Optional[float] = ..., whole: bool = ..., default: _Optional[float] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., low: _Optional[float] = ..., high: _Optional[float] = ..., whole: _Optional[bool] = ..., default: _Optional[float] = ...) -> None: ...
 
 class Datagram(_message.Message):
     __slots__ = ("connection", "ack", "hello", "challenge", "join", "part", "probe", "receipt", "heartbeat", "bye")

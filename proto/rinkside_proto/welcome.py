@@ -30,7 +30,7 @@ class Welcome:
         return pb.Welcome(**fields)
 
     @classmethod
-    def from_message(cls, message: pb.Welcome) -> "Welcome":
+    def from_message(cls, message: pb.Welcome) -> Welcome:
         game = _game(message.game)
         check_game(game, message.matches)
         _distinct("seat", message.seats)

@@ -49,7 +49,7 @@ class Sums(dict[str, float]):
     def __missing__(self, name: str) -> float:
         return 0.0
 
-    def add(self, other: "Sums") -> None:
+    def add(self, other: Sums) -> None:
         for name, total in other.items():
             self[name] += total
 
@@ -67,7 +67,7 @@ class Fragment:
     run: int
     version: int
     batch: Batch | None = None
-    habits: "Habits | None" = None
+    habits: Habits | None = None
     sums: Sums = field(default_factory=Sums)
     results: Counter[Result] = field(default_factory=Counter)
     realtime: bool = False

@@ -31,7 +31,7 @@ class Exam:
     opponent: Player | None
 
     @classmethod
-    def of(cls, settings: Settings, game: Game) -> "Exam | None":
+    def of(cls, settings: Settings, game: Game) -> Exam | None:
         """None if the exam is switched off, or there is no way to launch a game for it."""
         if not (settings.exam.matches and launch_command(settings)):
             return None

@@ -39,7 +39,7 @@ class Habits:
             )
         return cls(np.concatenate([np.zeros(0), *counts]), places)
 
-    def after(self, earlier: "Habits | None", memory: float) -> "Habits":
+    def after(self, earlier: Habits | None, memory: float) -> Habits:
         """These counts, added to a share of the earlier ones."""
         if earlier is None:
             return self

@@ -95,7 +95,7 @@ class Network(nn.Module):
         self.requires_grad_(False)
 
     @classmethod
-    def of(cls, policy: Policy) -> "Network":
+    def of(cls, policy: Policy) -> Network:
         network = cls(policy.about.spaces, policy.about.hidden)
         network.load(policy.weights)
         return network

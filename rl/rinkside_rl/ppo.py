@@ -36,7 +36,7 @@ class Targets(NamedTuple):
         return torch.column_stack([self.actions.T, *self[1:]])
 
     @classmethod
-    def of_rows(cls, rows: Tensor) -> "Targets":
+    def of_rows(cls, rows: Tensor) -> Targets:
         return cls(rows.T[:-3], *rows.T[-3:])
 
 

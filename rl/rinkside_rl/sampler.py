@@ -114,7 +114,7 @@ class _Play:
                 fragment.habits = Habits.of(batch, assignment.game, self._random)
             watch.lap("seconds_task")
 
-    def _decide(self, t: int, noise: Floats, watch: "_Stopwatch") -> Floats:
+    def _decide(self, t: int, noise: Floats, watch: _Stopwatch) -> Floats:
         rollout, actor = self._rollout, self._actor
         inputs = rollout.observe(t, self.env)
         watch.lap("seconds_task")
@@ -123,7 +123,7 @@ class _Play:
         watch.lap("seconds_policy")
         return actor.playable(actions)
 
-    def _step(self, actions: Floats, fragment: Fragment, watch: "_Stopwatch") -> None:
+    def _step(self, actions: Floats, fragment: Fragment, watch: _Stopwatch) -> None:
         self._lengths += self.env.acting
         self.env.act(actions)
         watch.lap("seconds_task")
@@ -179,7 +179,7 @@ class _Play:
         sums["match_steps"] += int(self._lengths[slots].sum())
         outcomes = env.results(slots).astype(int).tolist()
         fragment.results.update(
-            map(Result, self._opponents[slots], self._stages[slots].tolist(), outcomes)
+            map(Result, self._opponents[slots], self._stages[slots].tolist(), outcomes, strict=True)
         )
         totals = env.totals[slots]
         for returned, terms in zip((totals @ self._weights).tolist(), totals.tolist(), strict=True):

@@ -176,7 +176,7 @@ class Settings(Section):
             )
         return self
 
-    def at_stage(self, number: int) -> "Settings":
+    def at_stage(self, number: int) -> Settings:
         """The settings in force. After the last stage they are the experiment's own."""
         if number >= len(self.curriculum):
             return self

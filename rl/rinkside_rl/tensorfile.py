@@ -7,7 +7,7 @@ import hashlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -20,7 +20,6 @@ FORMAT = 1
 PARTIAL = ".partial"
 
 Tensors = dict[str, NDArray[Any]]
-Header = TypeVar("Header")
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -60,7 +59,9 @@ def read(path: Path) -> tuple[Tensors, dict[str, str]]:
     return tensors, metadata
 
 
-def header(kind: TypeAdapter[Header], metadata: Mapping[str, str], name: str, path: Path) -> Header:
+def header[Header](
+    kind: TypeAdapter[Header], metadata: Mapping[str, str], name: str, path: Path
+) -> Header:
     try:
         return kind.validate_json(metadata[name])
     except (KeyError, ValidationError) as error:

@@ -61,7 +61,7 @@ class Tournament:
                 after_step=recorder.note if recorder else None,
             )
 
-    def cross_table(self) -> "CrossTable":
+    def cross_table(self) -> CrossTable:
         pairs = itertools.combinations(self._players, 2)
         outcomes = {pair: self.play(*pair) for pair in pairs}
         pairings = [Pairing(*pair, o.matches, o.points * o.matches) for pair, o in outcomes.items()]

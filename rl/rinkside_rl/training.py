@@ -52,7 +52,7 @@ def train(prepared: Prepared, as_json: bool) -> int:
     return interruption.status
 
 
-def _train(run: "Run", display: Display, interruption: Interruption) -> "Whereabouts":
+def _train(run: Run, display: Display, interruption: Interruption) -> Whereabouts:
     """Says where the parts are whenever that changes. Returns where they were at the end."""
     said = ""
     with display:
@@ -67,7 +67,7 @@ def _train(run: "Run", display: Display, interruption: Interruption) -> "Whereab
     return whereabouts
 
 
-def _examine(run: "Run", interruption: Interruption) -> Outcome | None:
+def _examine(run: Run, interruption: Interruption) -> Outcome | None:
     outcome = None
     with contextlib.suppress(KeyboardInterrupt):
         try:
@@ -80,7 +80,7 @@ def _examine(run: "Run", interruption: Interruption) -> Outcome | None:
     return outcome
 
 
-def _print_json(run: "Run", name: str, outcome: Outcome | None, whereabouts: "Whereabouts") -> None:
+def _print_json(run: Run, name: str, outcome: Outcome | None, whereabouts: Whereabouts) -> None:
     summary = {
         "steps": run.coach.steps,
         "steps_per_second": run.steps_per_second,
@@ -94,7 +94,7 @@ def _print_json(run: "Run", name: str, outcome: Outcome | None, whereabouts: "Wh
     print(json.dumps(summary))
 
 
-def _print_summary(run: "Run", name: str, outcome: Outcome | None, finished: bool) -> None:
+def _print_summary(run: Run, name: str, outcome: Outcome | None, finished: bool) -> None:
     lines = [
         f"{'Finished' if finished else 'Stopped and saved'} at {run.coach.steps:,} steps, "
         f"after {run.seconds:.0f} s at {run.steps_per_second:,.0f} steps a second."

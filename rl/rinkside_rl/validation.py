@@ -2,17 +2,15 @@
 
 import reprlib
 from collections.abc import Sequence
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from rinkside_proto.errors import UserError, unknown
 
-Parsed = TypeVar("Parsed", bound=BaseModel)
 
-
-def validate(model: type[Parsed], tree: Any, prefix: str = "") -> Parsed:
+def validate[Parsed: BaseModel](model: type[Parsed], tree: Any, prefix: str = "") -> Parsed:
     try:
         return model.model_validate(tree)
     except ValidationError as error:

@@ -11,7 +11,7 @@ from rinkside_rl.policy import read_policy
 from tests.cluster.hosts import FILE, GPU, HEAD, LAPTOP, WORKER, sandbox
 from tests.support.cli import curves, wait_for
 
-pytestmark = pytest.mark.timeout(1_200)
+pytestmark = [pytest.mark.root, pytest.mark.timeout(1_200)]
 
 PATIENCE = 600
 STEPS = 120_000

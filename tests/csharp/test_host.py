@@ -19,6 +19,8 @@ from tests.support.fuzzer import mutate
 from tests.support.relay import relay
 from tests.support.weather import CLEAR, STORM
 
+pytestmark = pytest.mark.dotnet
+
 PROTO = Path(__file__).parents[2] / "proto"
 SMALL = limits.NETWORK_DATAGRAM_BYTES
 
@@ -31,7 +33,7 @@ def test_the_generated_code_is_current(tools, tmp_path):
     options = [f"--csharp_out={tmp_path}", "--csharp_opt=file_extension=.g.cs,internal_access"]
     subprocess.run([tools / "protoc", f"-I{PROTO}", *options, "rinkside_proto/link.proto"])
     kept = PROTO / "csharp/Rinkside/Link.g.cs"
-    assert (tmp_path / kept.name).read_text() == kept.read_text(), "see docs/csharp.md"
+    assert (tmp_path / kept.name).read_text() == kept.read_text(), "run `make proto`"
 
 
 def test_it_answers_as_the_examples_say(catch):

@@ -11,6 +11,8 @@ from tests.support.cli import rinkside_json
 from tests.support.relay import relay
 from tests.support.weather import STORM
 
+pytestmark = pytest.mark.dotnet
+
 STEPS = "stop.steps=100000"
 SMALL_DATAGRAMS = "link.datagram_bytes=1200"
 LEARNED = 3  # balls of five; random actions catch about one

@@ -20,6 +20,8 @@ from tests.support.cli import rinkside, rinkside_json
 from tests.support.relay import relay
 from tests.support.weather import Weather
 
+pytestmark = pytest.mark.godot
+
 SHIPPED = "res://example/bot.tres"
 PRESET = """[preset.0]
 name="Linux"

@@ -20,6 +20,8 @@ from tests.godot.engine import edit, use_scene
 from tests.support.relay import relay
 from tests.support.weather import Weather
 
+pytestmark = pytest.mark.godot
+
 PATIENCE = Patience(steps=5_000, seconds=250, wait=120)
 OBSERVE = "var mirror := Vector2(Rink.forward(seat), 1)"
 FAULTS = {

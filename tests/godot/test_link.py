@@ -21,6 +21,8 @@ from tests.support.examples import EXAMPLES, wrong_replies
 from tests.support.relay import relay
 from tests.support.weather import CLEAR, STORM
 
+pytestmark = pytest.mark.godot
+
 WAIT = 60
 
 

@@ -127,7 +127,9 @@ def test_the_gradients_are_autograds_for_any_mix_of_actions(seed):
         [*sizes, *[1] * len(amounts), 1], 1
     )
     parts = [Categorical(logits=logits) for logits in heads[: len(sizes)]]
-    parts += map(Normal, [mean[:, 0] for mean in heads[len(sizes) :]], theirs.log_std.exp())
+    parts += map(
+        Normal, [mean[:, 0] for mean in heads[len(sizes) :]], theirs.log_std.exp(), strict=True
+    )
     ratio = (sum(p.log_prob(a) for p, a in zip(parts, actions.T, strict=True)) - log_p).exp()
     objective = torch.minimum(ratio * advantages, ratio.clamp(0.9, 1.1) * advantages)
     entropy = sum(part.entropy() for part in parts)

@@ -173,6 +173,7 @@ def test_the_command_reports_through_its_status():
     assert {"check", "level", "message"} == set(report["findings"][0])
 
 
+@pytest.mark.godot
 def test_a_gdscript_parse_error_is_reported_although_godot_keeps_running(tmp_path, monkeypatch):
     for variable in ("XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(variable, str(tmp_path))

@@ -6,7 +6,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -36,7 +36,6 @@ FETCH_SECONDS = 2.0  # doubles for as long as it is too short for every batch
 PATIENCE_DECAY = 0.95  # with each update, back to FETCH_SECONDS
 MAX_LEARNERS_LOST = 5  # with no update between them
 
-Answer = TypeVar("Answer")
 
 log = logging.getLogger(__name__)
 
@@ -98,9 +97,7 @@ class StreamingPPO(Algorithm):
     learner_group: LearnerGroup
 
     @classmethod
-    def launch(
-        cls, spaces: Spaces, hidden: tuple[int, ...], placement: Placement
-    ) -> "StreamingPPO":
+    def launch(cls, spaces: Spaces, hidden: tuple[int, ...], placement: Placement) -> StreamingPPO:
         """Waits for no node. `training_step` takes up each part once it is there."""
         algorithm = cls(rllib_config(spaces, hidden, placement))
         shutil.rmtree(algorithm.logdir)  # Tune makes an empty one for every Trainable
@@ -269,7 +266,7 @@ class StreamingPPO(Algorithm):
             lambda learner: (learner.begin(*state, threads), ray.util.get_node_ip_address())
         )
 
-    def _ask_learner(self, question: Callable[[Learner], Answer]) -> Answer:
+    def _ask_learner[Answer](self, question: Callable[[Learner], Answer]) -> Answer:
         [result] = self.learner_group.foreach_learner(question)
         if not result.ok:
             raise result.get()

@@ -24,7 +24,7 @@ class Parked(NamedTuple):
     reference: ray.ObjectRef
 
     @classmethod
-    def of(cls, batch: Batch) -> "Parked":
+    def of(cls, batch: Batch) -> Parked:
         return cls(batch.acting, ray.put(batch))
 
 

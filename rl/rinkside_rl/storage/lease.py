@@ -95,7 +95,7 @@ class Lease:
             raise
         try:
             owner = str(json.loads(body)["owner"])
-        except (ValueError, LookupError, TypeError):
+        except ValueError, LookupError, TypeError:
             owner = "a stranger"
         now = parsedate_to_datetime(answer["ResponseMetadata"]["HTTPHeaders"]["date"])
         return _Seen(owner, answer["ETag"], max((now - answer["LastModified"]).total_seconds(), 0))

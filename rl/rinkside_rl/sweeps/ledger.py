@@ -60,7 +60,7 @@ class Candidate:
     takeovers: list[Takeover] = field(default_factory=list)
 
     @classmethod
-    def of(cls, number: int, values: Values, seeds: list[int]) -> "Candidate":
+    def of(cls, number: int, values: Values, seeds: list[int]) -> Candidate:
         name = f"{number:03d}-{_label(values)}"
         trials = [Trial(f"{name},seed={seed}" if seeds[1:] else name, seed) for seed in seeds]
         return cls(name, values, trials)
