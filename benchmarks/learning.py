@@ -23,7 +23,7 @@ SCREEN_MATCHES, SCREEN_RATE = 100, 0.8  # rules out most policies at a tenth of 
 
 
 def win_rate(file: Path, matches: int) -> float:
-    player = PolicyController(read_policy(file), GAME)
+    player = PolicyController(read_policy(file).changed(stochastic=False), GAME)
     return evaluate(GAME, LocalLink(GAME, matches), player, "goap", matches).win_rate
 
 

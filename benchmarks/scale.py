@@ -83,7 +83,8 @@ def watching() -> None:
     with contextlib.closing(Sampler(0)) as sampler:
         batch = [sampler.sample(coach.assignment(), request) for request in range(2)][-1].batch
     places = Habits.of(batch, game, random).places
-    with tempfile.TemporaryDirectory() as out, contextlib.closing(Charts(Path(out), 0)) as charts:
+    with tempfile.TemporaryDirectory() as out:
+        charts = Charts(Path(out), 0)
         jobs = {
             "Counting a fragment's habits": lambda: Habits.of(batch, game, random),
             "A heat map": lambda: charts.heat_map("map", places, 0),

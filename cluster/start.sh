@@ -8,6 +8,7 @@ set -euo pipefail
 export RAY_USAGE_STATS_ENABLED=0
 export RAY_DEFAULT_PYTHON_VERSION_MATCH_LEVEL=minor
 export RAY_scheduler_spread_threshold=0  # each worker goes to the emptiest node
+export RAY_kill_child_processes_on_worker_exit=0  # a game gets its time to close
 export RAY_JOB_STOP_WAIT_TIME_S=60  # for a run to save and upload; by default it gets 3 s
 # Relative, so that a job submitted from a checkout runs that code instead of the installed copy.
 export PYTHONPATH=rl:envs:proto${PYTHONPATH:+:$PYTHONPATH}
@@ -23,6 +24,9 @@ tensorboard_beside_ray() {
 }
 
 ray stop
+# Sessions hold logs and each job's files: only this user may read them, and the last ones are over.
+install -d -m 700 /tmp/ray
+rm -rf /tmp/ray/session_*
 if [ "$1" = worker ]; then
   exec ray start --address "$2:6379"
 fi

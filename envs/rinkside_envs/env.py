@@ -97,8 +97,8 @@ class Env:
         return ending.nonzero()[0].astype(np.int32)
 
     def give_up(self, slots: Ints) -> None:
-        """Treat these running matches as cut short here. `begin` must name them next."""
-        self.end[slots], self.acting[slots] = _CUT, False
+        """Treat these running matches as cut short here, and never report their end."""
+        self.end[slots], self.acting[slots], self._open[slots] = _CUT, False, False
 
     def results(self, slots: Ints) -> Floats:
         """For each of these finished matches: 1 if the player won, -1 if it lost, otherwise 0."""

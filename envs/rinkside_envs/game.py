@@ -89,7 +89,8 @@ class Spaces:
     observations: tuple[str, ...]  # one name per input
     actions: dict[str, tuple[str, ...]]  # each branch's name and choices
     amounts: tuple[str, ...] = ()  # the names of the continuous actions
-    normalize: bool = False  # whether the inputs come in any scale
+    # Whether the inputs come in any scale. A policy keeps the answer that it was trained with.
+    normalize: bool = field(default=True, compare=False)
 
     @property
     def action_width(self) -> int:
@@ -107,6 +108,7 @@ class Game:
     phases: tuple[str, ...] = ()  # if there are any, the task is a PhasedTask
     position: tuple[str, str] | None = None  # the inputs, from -1 to 1, for where a player stands
     training_options: Mapping[str, float] = field(default_factory=dict)  # in training, these win
+    objective: str | None = None  # the term that measures success, in a game with nothing to win
 
 
 def game_names() -> list[str]:

@@ -2,15 +2,18 @@
 
 import math
 import os
+import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 
 from rinkside_envs.game import Game, load_game
 from rinkside_envs.referee import Referee
 from rinkside_proto import udp
-from rinkside_proto.errors import ProtocolError, UserError
+from rinkside_proto.errors import GameError, ProtocolError, UserError
 from rinkside_proto.host import HostEnd
+from rinkside_proto.limits import HEARTBEAT_SECONDS
 from rinkside_proto.welcome import check_game
 
 MAX_CATCH_UP_SECONDS = 0.25  # a host that falls further behind lets its clock slip
@@ -36,29 +39,53 @@ def serve(
         referee = Referee(game, matches, opponent)
         end = HostEnd(game.info, referee.board, realtime=realtime, token=token)
         print(f"listening on {udp.format_address(socket.address)}", flush=True)
-        tick_at = time.monotonic() if realtime else math.inf
         try:
-            while True:
-                timeout = min(min(end.deadline, tick_at) - time.monotonic(), IDLE_SECONDS)
-                for data, address in socket.arrivals(timeout):
-                    end.receive(data, address, time.monotonic())
-                now = time.monotonic()
-                if now >= tick_at:
-                    tick_at = max(tick_at + 1 / game.info.tick_rate, now - MAX_CATCH_UP_SECONDS)
-                    end.publish(referee.tick(end.players))
-                elif not realtime and end.answered:
-                    end.publish(referee.step(end.players))
-                _flush(end, socket)
+            _play(referee, end, socket, 1 / game.info.tick_rate if realtime else None)
+        except GameError as error:
+            end.close(str(error))
+            raise
         finally:
             end.close()
             _flush(end, socket)
 
 
-def serve_launcher(game: Game) -> None:
-    """Host the game as the launcher's variables ask, until standard input closes."""
-    threading.Thread(target=_exit_with_launcher, daemon=True).start()
+def serve_launcher(game: Game, close: Callable[[], None] = lambda: None) -> None:
+    """Host the game as the launcher's variables ask, until standard input closes. Then `close`."""
+
+    def leave(*_: object) -> None:
+        close()
+        os._exit(0)
+
+    signal.signal(signal.SIGTERM, leave)  # on the main thread, to which a game's objects belong
+    threading.Thread(target=_end_with_launcher, daemon=True).start()
     matches, realtime = os.environ["RINKSIDE_MATCHES"], os.environ["RINKSIDE_REALTIME"]
-    serve(game, int(matches), realtime=realtime == "1")
+    try:
+        serve(game, int(matches), realtime=realtime == "1")
+    except (GameError, UserError) as error:
+        sys.exit(str(error))
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        close()
+
+
+def _play(referee: Referee, end: HostEnd, socket: udp.Socket, tick_seconds: float | None) -> None:
+    tick_at = time.monotonic() if tick_seconds else math.inf
+    while True:
+        _receive(end, socket, min(min(end.deadline, tick_at) - time.monotonic(), IDLE_SECONDS))
+        now = time.monotonic()
+        if tick_seconds and now >= tick_at:
+            tick_at = max(tick_at + tick_seconds, now - MAX_CATCH_UP_SECONDS)
+            end.publish(referee.tick(end.players))
+        elif not tick_seconds and end.answered:
+            end.publish(referee.step(end.players))
+        if time.monotonic() - now > HEARTBEAT_SECONDS:  # or the clients would seem the silent ones
+            _receive(end, socket, 0)
+        _flush(end, socket)
+
+
+def _receive(end: HostEnd, socket: udp.Socket, timeout: float) -> None:
+    for data, address in socket.arrivals(timeout):
+        end.receive(data, address, time.monotonic())
 
 
 def _flush(end: HostEnd, socket: udp.Socket) -> None:
@@ -66,11 +93,11 @@ def _flush(end: HostEnd, socket: udp.Socket) -> None:
         socket.send(data, address)
 
 
-def _exit_with_launcher() -> None:
+def _end_with_launcher() -> None:
     """The launcher holds standard input open, however it comes to end."""
     while os.read(sys.stdin.fileno(), 1):
         pass
-    os._exit(0)
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from typing import Any
 
 from rinkside_envs.launcher import HostProcess
 from rinkside_proto import Link, LinkError, LinkLostError
-from rinkside_proto.errors import FullError, GameError, UserError
-from rinkside_proto.limits import MAX_SEATS, SILENCE_SECONDS
+from rinkside_proto.errors import FullError, GameError, SilenceError, UserError
+from rinkside_proto.limits import FIRST_STEP_SECONDS, FIRST_STEPS, MAX_SEATS, SILENCE_SECONDS
 from rinkside_proto.wire import Traffic
 
 MAX_FAILURES = 5  # in a row
@@ -40,6 +40,12 @@ class Venue:
         self._link: Link | None = None
         self._opened_at = 0.0
         self._failures = 0
+        self._patience = SILENCE_SECONDS
+
+    @property
+    def warnings(self) -> list[str]:
+        """What a launched game has had to tell the user so far."""
+        return self._process.warnings if self._process else []
 
     def open(self) -> Link:
         """Connect afresh. After a LinkError, from here or from the link, call `fail`."""
@@ -55,7 +61,10 @@ class Venue:
 
     def fail(self, error: LinkError) -> None:
         """Clear away what is left, and raise GameError if trying again has stopped helping."""
-        lasted = self._link is not None and time.monotonic() - self._opened_at > HEALTHY_SECONDS
+        stepped = self._link is not None and self._link.frame > FIRST_STEPS
+        lasted = stepped and time.monotonic() - self._opened_at > HEALTHY_SECONDS
+        if isinstance(error, SilenceError):  # it may only have been loading a level
+            self._patience = min(2 * self._patience, FIRST_STEP_SECONDS)
         if self.where.address and isinstance(error, LinkLostError):
             self.close()  # someone else's game may come back at any time
             return
@@ -90,7 +99,9 @@ class Venue:
                     datagram_bytes=self.where.datagram_bytes,
                     interval=self.where.interval,
                     traffic=self.traffic,
-                    wait=KNOCK_SECONDS if self.where.address else SILENCE_SECONDS,
+                    wait=KNOCK_SECONDS if self.where.address else FIRST_STEP_SECONDS,
+                    patience=self._patience,
+                    check_host=self._process.check_alive if self._process else lambda: None,
                 )
             except FullError:
                 if time.monotonic() > give_up_at:

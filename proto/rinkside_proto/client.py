@@ -12,7 +12,13 @@ import secrets
 from rinkside_proto import limits, wire
 from rinkside_proto import link_pb2 as pb
 from rinkside_proto.deltas import Mirror, Publisher, parse_update
-from rinkside_proto.errors import FullError, LinkLostError, ProtocolError, RefusedError
+from rinkside_proto.errors import (
+    FullError,
+    LinkLostError,
+    ProtocolError,
+    RefusedError,
+    SilenceError,
+)
 from rinkside_proto.parts import Stream
 from rinkside_proto.table import new_board
 from rinkside_proto.welcome import Welcome
@@ -45,6 +51,7 @@ class ClientEnd:
     ) -> None:
         self.session: Session | None = None
         self.admitted = False  # the first frame has begun to arrive
+        self.silence_seconds = limits.SILENCE_SECONDS  # after which the host is given up
         self.traffic = traffic or wire.Traffic()
         self.stream = Stream(secrets.randbits(64), self.traffic, limits.MAX_MESSAGE_BYTES, now)
         self._seats = seats
@@ -91,8 +98,8 @@ class ClientEnd:
         """Act on the time, and return the datagrams to send."""
         stream = self.stream
         if self.admitted:
-            if now - stream.heard_at > limits.SILENCE_SECONDS:
-                raise LinkLostError(f"the host was silent for {limits.SILENCE_SECONDS:g} s")
+            if now - stream.heard_at > self.silence_seconds:
+                raise SilenceError(f"the host was silent for {self.silence_seconds:.3g} s")
             if self._answer_due and self.session and not stream.busy:
                 self._send_orders(self.session, now)
             stream.tick(now)

@@ -1,7 +1,9 @@
 """Errors, named by whose fault they are."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 
 class UserError(Exception):
@@ -28,6 +30,10 @@ class LinkLostError(LinkError):
     """The other end left or fell silent. Connecting again may work."""
 
 
+class SilenceError(LinkLostError):
+    """The host took too long. It may have frozen, or may be slower than it has been so far."""
+
+
 class ProtocolError(LinkError):
     """One end sent data that breaks the link's rules. The message names the end and the data."""
 
@@ -38,3 +44,12 @@ def unknown(kind: str, name: str, choices: Iterable[str]) -> str:
     if nearest := difflib.get_close_matches(name.lower(), known, n=1):
         return f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?"
     return f"unknown {kind} {name!r}; choose from: {', '.join(known) or 'nothing'}"
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Name the file in the system's error, which for a full disk names none."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error

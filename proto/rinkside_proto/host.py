@@ -101,9 +101,9 @@ class HostEnd:
         self.traffic.bytes_sent += sum(len(data) for data, _ in outgoing)
         return outgoing
 
-    def close(self) -> None:
+    def close(self, reason: str = "the host shut down") -> None:
         for key in list(self._clients):
-            self._drop(key, pb.Bye.LEFT, "the host shut down")
+            self._drop(key, pb.Bye.LEFT, reason)
 
     def _frame_for(self, client: Client) -> bytes:
         update = self._publisher.changes(since=client.stream.acked)

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from rinkside_proto import limits, udp
+from rinkside_proto import limits, udp, wire
 from rinkside_proto.client import ClientEnd, Session
-from rinkside_proto.errors import LinkLostError
+from rinkside_proto.errors import LinkLostError, SilenceError
 from rinkside_proto.table import Board, End, Records, next_number
 from rinkside_proto.wire import Traffic
 
@@ -26,6 +26,8 @@ class Link:
         interval: seconds between answers in real time; by default the game's own.
         datagram_bytes: the largest datagram; by default 1,200, and 64,000 on loopback.
         traffic: totals to add to, for counting over several connections.
+        patience: the least seconds of silence that end the link. A slow host gets more.
+        check_host: called while the host is silent. It raises if it knows the host to be dead.
     """
 
     def __init__(
@@ -38,8 +40,13 @@ class Link:
         interval: float | None = None,
         datagram_bytes: int | None = None,
         traffic: Traffic | None = None,
+        patience: float = limits.SILENCE_SECONDS,
+        check_host: Callable[[], None] = lambda: None,
     ) -> None:
-        self._address = udp.resolve(*udp.split_address(address))
+        self._address = self._sender = udp.resolve(*udp.split_address(address))
+        self._patience = patience
+        self._check_host = check_host
+        self._steps = 0
         self._socket = udp.socket_towards(self._address)
         self._closed = threading.Event()
         self._end = ClientEnd(
@@ -87,13 +94,13 @@ class Link:
 
         In lockstep that takes one frame. In real time it takes until the next answer is due.
         """
-        frame = self._end.frame
         self._end.answer()
         if self.realtime:
             self._answer_at = max(self._answer_at + self._interval, time.monotonic())
             self._pump(until=self._answer_at, done=lambda: False)
         else:
-            self._pump(until=np.inf, done=lambda: self._end.frame > frame)
+            alone = len(self.seats) == self.game.seats  # otherwise the game may wait for a person
+            self._await_frame(limits.STALL_SECONDS if alone else np.inf)
 
     def request_match(self, slots: NDArray[np.integer], seeds: NDArray[np.integer]) -> None:
         """Ask for the next match in these slots. One that is still running is cut short."""
@@ -133,8 +140,23 @@ class Link:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _await_frame(self, stall_seconds: float) -> None:
+        """A game cannot speak while it steps, so the wait for it follows its pace."""
+        end, frame, started = self._end, self._end.frame, time.monotonic()
+        unknown = self._steps < limits.FIRST_STEPS
+        end.silence_seconds = max(self._patience, limits.FIRST_STEP_SECONDS * unknown)
+        wait = max(stall_seconds, end.silence_seconds)
+        self._pump(until=started + wait, done=lambda: end.frame > frame)
+        if end.frame == frame:
+            self.close()
+            raise SilenceError(f"the game did not step within {wait:.3g} s")
+        self._steps += 1
+        took = min(time.monotonic() - started, end.silence_seconds)
+        self._patience = max(self._patience, limits.SLOW_STEP_FACTOR * took)
+
     def _shake_hands(self, address: str, wait: float) -> Session:
         end = self._end
+        end.silence_seconds = max(self._patience, wait)
         self._pump(until=time.monotonic() + wait, done=lambda: end.admitted)
         if end.admitted:  # a large first frame may take longer than `wait`
             wait = limits.FIRST_FRAME_SECONDS
@@ -142,6 +164,7 @@ class Link:
         if end.session is None:
             self.close()
             raise LinkLostError(f"no game answered at {address} within {wait:g} s")
+        end.silence_seconds = self._patience
         return end.session
 
     def _pump(self, until: float, done: Callable[[], bool]) -> None:
@@ -152,7 +175,7 @@ class Link:
         try:
             while True:
                 for data, sender in self._socket.arrivals(timeout):
-                    if sender == self._address:
+                    if sender == self._sender or self._answers_from(sender, data):
                         end.receive(data, time.monotonic())
                     else:
                         end.traffic.refused += 1
@@ -161,10 +184,22 @@ class Link:
                     self._socket.send(data, self._address)
                 if done() or now >= until:
                     return
+                if now - end.stream.heard_at > 2 * limits.HEARTBEAT_SECONDS:
+                    self._check_host()
                 timeout = min(end.deadline, until) - now
         except BaseException:
             self.close()
             raise
+
+    def _answers_from(self, sender: udp.Address, data: bytes) -> bool:
+        """A host with several addresses may answer from another than the one that was dialled.
+
+        Only a peer that received our hello knows the connection's id.
+        """
+        datagram = None if self._end.admitted else wire.parse(data)
+        if datagram is not None and datagram.connection == self._end.stream.connection:
+            self._sender = sender
+        return sender == self._sender
 
     def _beat(self) -> None:
         """Keep the seat while the caller is busy elsewhere."""

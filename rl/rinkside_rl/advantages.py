@@ -18,20 +18,18 @@ def estimate_advantages(
     """How much better each decision turned out than its value promised.
 
     Row t of `values`, `ends` and `acting` describes the state before step t, and rewards[t] is
-    earned in that step; `values` and `ends` have one more row, for the state after the last step.
+    earned in that step; those three have one more row, for the state after the last step.
     A row with an end shows a match's final state, whose value counts only if the match was cut.
-    In a row where the player is not acting, the reward goes to its last decision, no time passes
-    for the discount, and the result is only the error of that row's value.
+    In a row where the player is waiting, the reward goes to its last decision, and the result is
+    only the error of that row's value. That value already includes the next decision's discount.
     """
     values = np.where(ends == End.FINISHED.value, 0, values)
+    ended = ends != End.RUNNING.value
     advantages = np.zeros_like(rewards)
-    ahead = values[-1]  # what the last decision has led to, before any discount of its own:
-    earned = np.zeros_like(ahead)  # the rewards up to the next decision, and the rest
+    ahead = np.where(acting[-1] | ended[-1], discount, 1) * values[-1]  # of the step before
     for t in reversed(range(len(rewards))):
-        earned = earned + rewards[t]
-        advantages[t] = earned + discount * ahead - values[t]
-        ended = ends[t] != End.RUNNING.value
-        ahead = np.where(acting[t], values[t] + gae_lambda * advantages[t], ahead)
-        ahead = np.where(ended, values[t], ahead)
-        earned[acting[t] | ended] = 0
+        target = rewards[t] + ahead
+        advantages[t] = target - values[t]
+        ahead = np.where(acting[t], discount * (values[t] + gae_lambda * advantages[t]), target)
+        ahead = np.where(ended[t], discount * values[t], ahead)
     return advantages

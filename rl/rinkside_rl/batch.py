@@ -1,5 +1,6 @@
 """What passes between the learner and its workers."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -41,6 +42,7 @@ class Assignment:
     version: int  # the updates that made this policy
     opponents: dict[str, float]  # each one's share of new matches
     rivals: dict[str, Policy]  # those opponents that are policies
+    max_seconds: float = math.inf  # after which a slow game's fragment ends early
 
 
 class Sums(dict[str, float]):
@@ -71,5 +73,8 @@ class Fragment:
     sums: Sums = field(default_factory=Sums)
     results: Counter[Result] = field(default_factory=Counter)
     realtime: bool = False
+    longest: int = 0  # steps, of the matches that ended
+    output: str = ""  # what the task printed, and the game's warnings
+    crashed: bool = False  # the worker's last process died, and `trouble` says how
     trouble: str = ""  # why there are fewer steps than asked for; the run goes on
     failure: Exception | None = None  # ends the run

@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary, SummaryMetadata
-from tensorboard.summary.writer.event_file_writer import EventFileWriter
+from tensorboard.summary.writer.record_writer import RecordWriter
 from tensorboard.util.tensor_util import make_tensor_proto
 
+from rinkside_proto.errors import writing
+
+FILE_BYTES = 2**19  # then the next file begins, since S3 is sent a growing one whole each time
 HEAT_PIXELS = 10  # for each cell
 COLD, WARM, HOT = "#101828", "#d9480f", "#fff3bf"
 
@@ -21,7 +24,8 @@ COLD, WARM, HOT = "#101828", "#d9480f", "#fff3bf"
 class Charts:
     def __init__(self, folder: Path, steps: int) -> None:
         """Whatever was charted after `steps` has been lost, so TensorBoard is told to drop it."""
-        self._writer = EventFileWriter(str(folder))
+        folder.mkdir(parents=True, exist_ok=True)
+        self._path = _new_file(folder)
         self._write(steps + 1, session_log=SessionLog(status=SessionLog.START))
 
     def scalars(self, scalars: Mapping[str, float], steps: int) -> None:
@@ -54,9 +58,20 @@ class Charts:
     def summary(self, summary: Summary, steps: int) -> None:
         self._write(steps, summary=summary)
 
-    def close(self) -> None:
-        self._writer.close()
-
     def _write(self, steps: int, **content: object) -> None:
-        self._writer.add_event(Event(wall_time=time.time(), step=steps, **content))
-        self._writer.flush()
+        if self._path.stat().st_size > FILE_BYTES:
+            self._path = _new_file(self._path.parent)
+        _append(self._path, step=steps, **content)
+
+
+def _new_file(folder: Path) -> Path:
+    """TensorBoard reads a folder's files in the order of their names."""
+    seconds, nanoseconds = divmod(time.time_ns(), 10**9)
+    path = folder / f"events.out.tfevents.{seconds}.{nanoseconds:09d}"
+    _append(path, file_version="brain.Event:2")
+    return path
+
+
+def _append(path: Path, **content: object) -> None:
+    with writing(path), path.open("ab") as file:
+        RecordWriter(file).write(Event(wall_time=time.time(), **content).SerializeToString())

@@ -48,6 +48,6 @@ def stage_players(
     options: Mapping[str, float] | None,
     seconds: float = MAX_SECONDS,
 ) -> Replay:
-    contestants = [contestant(player, game) for player in players]
+    contestants = [contestant(each, game, seed=seed + seat) for seat, each in enumerate(players)]
     shown = [short_name(name) for name in names]
     return stage_match(game, contestants, shown, seed, options or {}, seconds)

@@ -8,25 +8,29 @@ import dataclasses
 import logging
 import math
 import secrets
-import time
-from collections import Counter
+from collections import Counter, deque
 from typing import NamedTuple
 
 from rinkside_envs.game import Game
-from rinkside_proto.errors import UserError
+from rinkside_proto.errors import GameError, UserError
 from rinkside_rl.batch import Assignment, Batch, Fragment, Result, Sums
 from rinkside_rl.checkpoint import Checkpoint, Progress
+from rinkside_rl.clock import awake_seconds
 from rinkside_rl.games import locate
 from rinkside_rl.habits import Habits
 from rinkside_rl.league import League
 from rinkside_rl.network import Network
-from rinkside_rl.policy import About, Policy
+from rinkside_rl.policy import About, Experience, Policy
 from rinkside_rl.settings import Settings, as_mix
 from rinkside_rl.tensorfile import Tensors
 
 MAX_LAG = 2  # updates
 HABIT_MEMORY = 0.9  # the share of the counts that is kept at each fragment
 MAX_DIVERGED = 5  # updates in a row
+MAX_CRASHES = 3  # of one worker, with no steps between them
+RECENT_MATCHES = 200  # that a policy's `experience` describes
+# However slow the game, a run with a time limit gets about this many updates.
+MIN_UPDATES, MIN_WAIT_SECONDS = 4, 5.0
 # An update waits for this share of the requests that are out. With less, a quick learner would
 # finish several updates during each fragment, and most fragments would arrive too old.
 QUORUM = 2 / 3
@@ -47,7 +51,8 @@ def first_checkpoint(settings: Settings, game: Game) -> Checkpoint:
     network = Network(game.spaces, settings.model.hidden)
     network.initialize(settings.seed)
     about = About(game.info.name, game.info.rules_version, game.spaces, settings.model.hidden)
-    return Checkpoint(Policy(about, network.weights()))
+    # It plays as it does in training, until an exam shows that the likeliest action is as good.
+    return Checkpoint(Policy(about, network.weights()).changed(stochastic=True))
 
 
 class Coach:
@@ -62,6 +67,7 @@ class Coach:
         self.results: Counter[Result] = Counter()
         self.habits: Habits | None = None  # recent ones
         self.troubles: dict[int, str] = {}  # by worker
+        self.messages: list[str] = []  # for the user, since the last report
         self.realtime: set[int] = set()  # the workers whose games do not wait
         self.started_at: float | None = None  # when the first worker answered
         self._game = game
@@ -70,6 +76,11 @@ class Coach:
         self._pending: list[Batch] = []
         self._delivered: dict[int, int] = {}  # the update at each worker's last batch
         self._diverged = 0
+        self._crashes: Counter[int] = Counter()
+        self._recent: deque[Sums] = deque()  # of the fragments in which the latest matches ended
+        self._longest = about.experience.longest if about.experience else 0
+        self._patience = max((settings.stop.seconds or math.inf) / MIN_UPDATES, MIN_WAIT_SECONDS)
+        self._updated_at = 0.0  # seconds
         mixes = [as_mix(settings.at_stage(n).opponent) for n in range(len(settings.curriculum) + 1)]
         bots_only = all(name in game.info.bots for mix in mixes for name in mix)
         self._places = tuple(
@@ -84,7 +95,17 @@ class Coach:
     @property
     def seconds(self) -> float:
         """Of training, since this coach took over."""
-        return 0.0 if self.started_at is None else time.monotonic() - self.started_at
+        return 0.0 if self.started_at is None else awake_seconds() - self.started_at
+
+    @property
+    def silent_hosts(self) -> list[str]:
+        """The running games that were asked, and never gave a step."""
+        hosts, asked = self.settings.hosts, self.troubles.keys() - self._delivered.keys()
+        return [host for worker, host in enumerate(hosts, 1) if worker in asked]
+
+    def start_clock(self) -> None:
+        if self.started_at is None:
+            self.started_at = awake_seconds()
 
     def checkpoint(self) -> Checkpoint:
         seconds = self._seconds_before + self.seconds
@@ -105,14 +126,19 @@ class Coach:
             policy,
             self.updates,
             *league.lineup(),
+            self._patience,
         )
 
     def receive(self, worker: int, fragment: Fragment) -> None:
         if fragment.run != self._run:
             return
+        self.messages += fragment.output.splitlines()
         if fragment.failure:
             raise fragment.failure
-        self.started_at = self.started_at or time.monotonic()
+        self._crashes[worker] += fragment.crashed
+        if self._crashes[worker] >= MAX_CRASHES:
+            raise GameError(f"a worker died {MAX_CRASHES} times in a row: {fragment.trouble}")
+        self.start_clock()
         if fragment.trouble != self.troubles.get(worker, ""):
             log.warning("worker %d: %s", worker, fragment.trouble or "playing again")
             self.troubles[worker] = fragment.trouble
@@ -120,11 +146,12 @@ class Coach:
         self.sums.add(fragment.sums)
         self.results += fragment.results
         self.league.record(fragment.results)
+        self._remember(fragment)
         if fragment.habits:
             self.habits = fragment.habits.after(self.habits, HABIT_MEMORY)
         if fragment.batch is None:
             return
-        self._delivered[worker] = self.updates
+        self._delivered[worker], self._crashes[worker] = self.updates, 0
         self.sums["fragments"] += 1
         self.sums["steps_sampled"] += int(fragment.batch.acting.sum())
         if (lag := self.updates - fragment.version) > MAX_LAG:
@@ -140,9 +167,8 @@ class Coach:
         ]
         requests = len(active) + len(self.realtime.intersection(active))
         rows = sum(len(batch.acting) for batch in self._pending)
-        enough = rows >= self.settings.ppo.batch and len(self._pending) >= math.ceil(
-            QUORUM * requests
-        )
+        full = rows >= self.settings.ppo.batch or self.seconds - self._updated_at >= self._patience
+        enough = full and len(self._pending) >= math.ceil(QUORUM * requests)
         return self._pending if enough else []
 
     def lose(self, lost: list[Batch]) -> None:
@@ -158,13 +184,37 @@ class Coach:
             self._note_divergence()
             return
         steps = sum(int(batch.acting.sum()) for batch in batches)
-        about = dataclasses.replace(self.policy.about, steps=self.steps + steps)
+        about = dataclasses.replace(
+            self.policy.about, steps=self.steps + steps, experience=self._experience()
+        )
+        self._updated_at, stage = self.seconds, self.league.standing.stage
         self.policy, self.moments = Policy(about, update.weights), update.moments
         self.updates += 1
         self._diverged = 0
         self.sums.add(Sums({f"ppo/{name}": value for name, value in update.health.items()}))
         self.sums.add(Sums(updates=1, steps=steps))
         self.league.advance(self.policy)
+        if self.league.standing.stage != stage:
+            self._recent.clear()
+
+    def _remember(self, fragment: Fragment) -> None:
+        self._longest, recent = max(self._longest, fragment.longest), self._recent
+        if fragment.sums["matches"]:
+            recent.append(fragment.sums)
+            while sum(sums["matches"] for sums in recent) - recent[0]["matches"] >= RECENT_MATCHES:
+                recent.popleft()
+
+    def _experience(self) -> Experience | None:
+        matches, total, squares = (
+            sum(sums[name] for sums in self._recent)
+            for name in ("matches", "return", "return_squared")
+        )
+        if not matches:
+            return self.policy.about.experience
+        opponent, *others = as_mix(self.settings.opponent)
+        plain = not others and self.league.settings is self.settings
+        deviation = math.sqrt(max(squares / matches - (total / matches) ** 2, 0))
+        return Experience(opponent * plain, int(matches), total / matches, deviation, self._longest)
 
     def _note_divergence(self) -> None:
         log.warning("an update went infinite and was undone")

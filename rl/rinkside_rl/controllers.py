@@ -13,13 +13,15 @@ from rinkside_rl.policy import Policy
 
 
 class PolicyController:
-    """Plays the most likely action, or samples one if the temperature is above 0."""
+    """Samples at the temperature. Without one, it acts in the way that the policy records."""
 
-    def __init__(self, policy: Policy, game: Game, temperature: float = 0.0, seed: int = 0) -> None:
+    def __init__(
+        self, policy: Policy, game: Game, temperature: float = 0.0, seed: int | None = 0
+    ) -> None:
         self.actor = Actor(policy)
         self._task = game.task()
         self._inputs = len(game.spaces.observations)
-        self._temperature = temperature
+        self._temperature = temperature or float(policy.about.stochastic)
         self._random = np.random.default_rng(seed)
 
     def __call__(self, board: Board, players: Players, commands: Records) -> None:

@@ -11,7 +11,7 @@ from rinkside_proto.table import Board, Records
 
 class Handicap(NamedTuple):
     delay: float  # seconds between seeing and acting
-    temperature: float  # 0 takes the likeliest action, and 1 samples as in training
+    temperature: float  # 1 samples as in training, and 0 leaves the policy its own way
 
 
 LEVELS = {

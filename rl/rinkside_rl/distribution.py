@@ -23,7 +23,7 @@ class Choices:
         self._log_all = torch.cat([branch.log_softmax(0) for branch in logits.split(network.sizes)])
         self.log_p = self._log_all.gather(0, self._taken).sum(0)
 
-    def differentiate(self, pull: Tensor, bonus: float, out: Tensor) -> Tensor:
+    def differentiate(self, pull: Tensor, bonus: Tensor, out: Tensor) -> Tensor:
         """Fill `out` with the gradient of pull × log_p + bonus × entropy. Returns entropy."""
         p = self._log_all.exp()
         entropies = (self._in_branch @ (p * self._log_all)).neg_()
@@ -44,7 +44,7 @@ class Amounts:
         self._log_peak = -(self._log_std + LOG_SQRT_TAU).sum()
         self.log_p = self._log_peak - 0.5 * self._distances.square().sum(0)
 
-    def differentiate(self, pull: Tensor, bonus: float, out: Tensor) -> Tensor:
+    def differentiate(self, pull: Tensor, bonus: Tensor, out: Tensor) -> Tensor:
         """As for Choices. It also fills the gradient of `log_std`."""
         torch.mul(self._distances / self._std, pull, out=out)
         slopes = (self._distances.square() - 1) * pull + bonus
@@ -68,7 +68,7 @@ class Distribution:
         ]
         self.log_p = _total([part.log_p for _, part in self._parts])
 
-    def differentiate(self, pull: Tensor, bonus: float, out: Tensor) -> Tensor:
+    def differentiate(self, pull: Tensor, bonus: Tensor, out: Tensor) -> Tensor:
         """As for Choices, where `out` has a row for each output."""
         entropies = [part.differentiate(pull, bonus, out[rows]) for rows, part in self._parts]
         return _total(entropies).expand_as(pull)

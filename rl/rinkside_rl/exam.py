@@ -1,6 +1,5 @@
 """The fixed matches that rank policies: for a run's best, and for a sweep's trials."""
 
-import dataclasses
 import json
 import logging
 import math
@@ -8,9 +7,10 @@ from dataclasses import dataclass
 
 from rinkside_envs.game import Game
 from rinkside_envs.venue import visit
-from rinkside_proto.errors import UserError
+from rinkside_proto import Link
+from rinkside_proto.errors import GameError, UserError
 from rinkside_rl.controllers import PolicyController
-from rinkside_rl.evaluation import Outcome, evaluate, slots_for
+from rinkside_rl.evaluation import Outcome, evaluate, slots_for, step_limit
 from rinkside_rl.games import launch_command, locate
 from rinkside_rl.players import Player, contestant, load_player
 from rinkside_rl.policy import Grade, Policy
@@ -40,21 +40,38 @@ class Exam:
             return cls(settings, game, IDLE if name == SELF else NOBODY, None)
         return cls(settings, game, name, load_player(name, game))
 
-    def sit(self, policy: Policy) -> Outcome:
-        settings, game = self.settings, self.game
+    def sit(self, policy: Policy) -> tuple[Policy, Outcome]:
+        """Play both ways of acting. Returns the policy set to the better one, and graded.
+
+        Where a game hides state, the likeliest action may repeat for ever, which sampling escapes.
+        """
+        settings, ways, late = self.settings, [], TimeoutError()
         slots = slots_for(settings.exam.matches, settings.matches_per_worker)
         with visit(locate(settings, slots)) as link:
-            return evaluate(
-                game,
-                link,
-                PolicyController(policy, game),
-                contestant(self.opponent, game) if self.opponent else None,
-                settings.exam.matches,
-                seed=EXAM_SEED,
-                rewards=settings.rewards,
-                options=settings.options,
-                seconds=settings.exam.seconds,
-            )
+            for each in (policy.changed(stochastic=False), policy.changed(stochastic=True)):
+                try:
+                    ways.append((each, self._play(each, link)))
+                except TimeoutError as error:
+                    late = error
+        if not ways:
+            raise GameError(f"{late}; see exam.seconds")
+        better, outcome = max(ways, key=lambda way: score(way[1], self.game))  # the first of a tie
+        return better.changed(grade=self.grade(outcome)), outcome
+
+    def _play(self, policy: Policy, link: Link) -> Outcome:
+        settings, game = self.settings, self.game
+        return evaluate(
+            game,
+            link,
+            PolicyController(policy, game),
+            contestant(self.opponent, game, seed=EXAM_SEED) if self.opponent else None,
+            settings.exam.matches,
+            seed=EXAM_SEED,
+            rewards=settings.rewards,
+            options=settings.options,
+            seconds=settings.exam.seconds,
+            max_steps=step_limit([policy]),
+        )
 
     def film(self, policy: Policy) -> bytes | None:
         """A few seconds of a match, as a GIF. None without the `viewer` extra or a renderer."""
@@ -77,7 +94,3 @@ def score(outcome: Outcome, game: Game) -> float:
     if game.info.seats == 1:
         return outcome.mean_return
     return outcome.points + TIE_BREAK * math.asinh(outcome.mean_return)
-
-
-def graded(policy: Policy, grade: Grade) -> Policy:
-    return Policy(dataclasses.replace(policy.about, grade=grade), policy.weights)

@@ -1,6 +1,8 @@
 """Reads settings from YAML and key=value, and lays them over one another."""
 
 import io
+import itertools
+import math
 import os
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,6 +11,7 @@ from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.nodes import CollectionNode, MappingNode, Node
 
 from rinkside_envs.external import GYM_PREFIX
 from rinkside_envs.game import EXTERNAL
@@ -19,6 +22,7 @@ from rinkside_rl.validation import validate
 
 BUILT_IN = Path(__file__).parent / "experiments"
 MAX_FILE_BYTES = 100_000
+MAX_VALUES = 100_000  # with every alias spelled out
 WHOLE_VALUES = {"opponent", "parameters", "resources"}  # their keys are names, which may hold dots
 
 Tree = dict[str, Any]
@@ -37,20 +41,20 @@ def split_words(words: Sequence[str]) -> tuple[str | None, Sequence[str]]:
 
 def load_settings(experiment: str | None, overrides: Sequence[str] = ()) -> Settings:
     """The game's defaults, then the experiment, then each key=value."""
-    presets: list[Tree] = []
-    own = parse_overrides(overrides)
+    chosen: Tree = {}
+    words = parse_overrides(overrides)
     if experiment and Path(experiment).is_file():
-        own = merge(anchored(read_file(Path(experiment)), Path(experiment).parent), own)
+        chosen = anchored(read_file(Path(experiment)), Path(experiment).parent)
     elif experiment in built_in_names():
-        presets = [read_file(BUILT_IN / f"{experiment}.yaml")]
+        chosen = read_file(BUILT_IN / f"{experiment}.yaml")
     elif experiment and (Path(experiment).suffix or Path(experiment).name != experiment):
         raise UserError(f"there is no experiment file {experiment}")
     elif experiment:
         raise UserError(unknown("experiment", experiment, built_in_names()))
-    tree = _layered([*presets, own])
+    tree = _layered([chosen, words])
     if not tree.get("game") and (tree.get("command") or tree.get("godot")):
-        own["game"] = tree["game"] = EXTERNAL
-    return validate(Settings, _layered([_game_defaults(tree), *presets, own]))
+        words["game"] = tree["game"] = EXTERNAL
+    return validate(Settings, _layered([_game_defaults(tree), chosen, words]))
 
 
 def change_settings(settings: Settings, changes: Mapping[str, Any]) -> Settings:
@@ -134,6 +138,8 @@ def _game_defaults(tree: Tree) -> Tree:
 
 def _parse_yaml(content: str | bytes, source: str) -> Any:
     try:
+        if _count_values(YAML(typ="safe", pure=True).compose(content), {}) > MAX_VALUES:
+            raise UserError(f"the aliases in {source} stand for over {MAX_VALUES:,} values")
         return YAML(typ="safe", pure=True).load(content)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
@@ -142,3 +148,13 @@ def _parse_yaml(content: str | bytes, source: str) -> Any:
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         reason = str(error).splitlines()[0]
         raise UserError(f"{source} is not YAML text in UTF-8: {reason}") from error
+
+
+def _count_values(node: Node | None, counted: dict[int, float]) -> float:
+    if not isinstance(node, CollectionNode):
+        return 1
+    if id(node) not in counted:
+        counted[id(node)] = math.inf  # which is the answer if it holds itself
+        inner = itertools.chain(*node.value) if isinstance(node, MappingNode) else node.value
+        counted[id(node)] = 1.0 + sum(_count_values(each, counted) for each in inner)
+    return counted[id(node)]

@@ -48,7 +48,12 @@ def run_folder_of(player: Path) -> Path:
 def saved_settings(path: Path) -> Settings:
     if not (path / SETTINGS).is_file():
         raise UserError(f"{path} is not a run folder: it holds no {SETTINGS}")
-    return validate(Settings, read_file(path / SETTINGS))
+    if "game" not in (tree := read_file(path / SETTINGS)):
+        raise UserError(
+            f"{path / SETTINGS} is empty or damaged: it names no game. Restore it, or copy the "
+            "run's experiment there with its `game`"
+        )
+    return validate(Settings, tree)
 
 
 def unused_path(name: str) -> Path:
@@ -135,13 +140,14 @@ class RunFolder:
         """Keep this graded policy, unless an earlier one did better on the same exam.
 
         The best on another exam cannot be compared, so it is set aside, named by its steps.
+        One with no grade only stood in, and is replaced.
         """
         best = self.best()
         old, new = best and best.about.grade, policy.about.grade
         if old and new and old.exam == new.exam:
             if old.score > new.score:
                 return
-        elif best:
+        elif best and old:
             write_policy((self.path / BEST).with_stem(f"best-{best.about.steps:013d}"), best)
         write_policy(self.path / BEST, policy)
 

@@ -14,10 +14,13 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from rinkside_envs.game import Spaces
+from rinkside_proto.table import FLOAT_MAX
 from rinkside_rl.policy import MAX_DEVIATIONS, Policy
 from rinkside_rl.tensorfile import Tensors
 
-MIN_DEVIATION = 1e-4
+MIN_DEVIATION = 1e-30
+RESOLUTION = 1e-6  # of a mean: smaller changes are lost in the rounding of 32 bits
+MAX_GROWTH = 4.0  # of an input's deviation in one update, for which its weights make up
 RETURN_MEMORY = 50  # updates over which the scale of returns is averaged
 
 
@@ -57,12 +60,17 @@ class Moments(nn.Module):
         self.register_buffer("batches", torch.zeros(1))
 
     def learn(self, batch: Tensor) -> None:
-        share = 1 / self.batches.add_(1).clamp(max=self._memory)
-        shift = batch.mean(0) - self.mean
-        spread = (batch - batch.mean(0)).square_().mean(0)
-        variance = (1 - share) * (self.deviation**2 + share * shift**2) + share * spread
-        self.mean += share * shift
-        self.deviation.copy_(variance.sqrt().clamp(min=MIN_DEVIATION))
+        """In 64 bits, where no square overflows. The largest float stands for "nothing there"."""
+        real = ~(batch.abs() >= FLOAT_MAX)
+        count, batch = real.sum(0), batch.double()
+        mean = batch.where(real, 0).sum(0) / count.clamp(min=1)
+        spread = (batch - mean).where(real, 0).square_().sum(0) / count.clamp(min=1)
+        share = (count > 0).double() / self.batches.add_(1).clamp(max=self._memory)
+        shift = mean - self.mean
+        variance = (1 - share) * (self.deviation.double() ** 2 + share * shift**2) + share * spread
+        self.mean.copy_(self.mean + share * shift)
+        floor = (RESOLUTION * self.mean.abs()).clamp(min=MIN_DEVIATION)
+        self.deviation.copy_(variance.sqrt().maximum(floor))
 
     def forward(self, values: Tensor) -> Tensor:
         return (values - self.mean) / self.deviation
@@ -101,13 +109,14 @@ class Network(nn.Module):
         return network
 
     def initialize(self, seed: int) -> None:
-        """Start with every action about equally likely."""
+        """Start with every action about equally likely, and every value 0, in any unit."""
         generator = torch.Generator().manual_seed(seed)
         for layer in self.modules():
             if isinstance(layer, nn.Linear):
                 gain = 0.01 if layer is self.head else math.sqrt(2)
                 nn.init.orthogonal_(layer.weight, gain, generator)
                 nn.init.zeros_(layer.bias)
+        nn.init.zeros_(self.head.weight[-1])
 
     def weights(self) -> Tensors:
         return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
@@ -153,16 +162,27 @@ class Network(nn.Module):
         return values * self.returns.deviation + self.returns.mean
 
     def rescale(self, observations: Tensor, returns: Tensor) -> None:
-        """Follow the data's scale, so that learning does not depend on the units of a reward.
+        """Follow the data's scale, so that learning does not depend on any unit.
 
-        The value head is adjusted to match, and its estimates stay what they were.
+        The first layer and the value head are adjusted to match, so the outputs stay the same.
         """
         if self.inputs:
-            self.inputs.learn(observations)
-        old_deviation, old_bias = (
-            self.returns.deviation.clone(),
-            self.as_returns(self.head.bias[-1:]),
-        )
+            self._rescale_inputs(self.inputs, observations)
+        known = self.returns.batches > 0  # before that, the values mean nothing
+        old_deviation, bias = self.returns.deviation.clone(), self.head.bias[-1:]
+        old_bias = self.as_returns(bias)
         self.returns.learn(returns[:, None])
-        self.head.weight[-1] *= old_deviation / self.returns.deviation
-        self.head.bias[-1:] = self.returns(old_bias)
+        self.head.weight[-1] *= (old_deviation / self.returns.deviation).where(known, 1)
+        bias.copy_(self.returns(old_bias).where(known, bias))
+
+    def _rescale_inputs(self, inputs: Moments, observations: Tensor) -> None:
+        """Only the first batch, and an input that leaves its known scale, change the outputs.
+
+        Such values were clipped before, so the weights have learned nothing about their size.
+        """
+        layer, known = self._hidden[0], inputs.batches > 0
+        old_mean, old_deviation = inputs.mean.clone(), inputs.deviation.clone()
+        inputs.learn(observations)
+        growth = inputs.deviation / old_deviation
+        layer.weight *= growth.where(known & (growth <= MAX_GROWTH), 1)
+        layer.bias.sub_(layer.weight @ inputs(old_mean).where(known, 0))

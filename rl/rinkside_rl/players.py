@@ -75,16 +75,21 @@ def brain_names(name: str) -> dict[str, str]:
     return {phase: path for phase, _, path in parts}
 
 
-def contestant(player: Player, game: Game, difficulty: int = FULL_STRENGTH) -> Contestant:
+def contestant(
+    player: Player, game: Game, difficulty: int = FULL_STRENGTH, seed: int | None = None
+) -> Contestant:
+    """Without a seed, a policy that samples does so in a new way each time."""
     delay, temperature = LEVELS[difficulty]
     if isinstance(player, str):
         if difficulty != FULL_STRENGTH:
             raise UserError(f"--difficulty weakens a policy, but {player} is a built-in bot")
         return player
     controller: Controller = (
-        PolicyController(player, game, temperature)
+        PolicyController(player, game, temperature, seed)
         if isinstance(player, Policy)
-        else SplitBrain([PolicyController(brain, game, temperature) for brain in player], game)
+        else SplitBrain(
+            [PolicyController(brain, game, temperature, seed) for brain in player], game
+        )
     )
     decisions = round(delay * game.info.tick_rate / game.info.decision_ticks)
     return Delayed(controller, decisions) if decisions else controller

@@ -1,6 +1,6 @@
 """A trained policy, and its file. Needs neither Ray nor torch."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,17 @@ class Grade:
 
 
 @dataclass(frozen=True)
+class Experience:
+    """The latest training matches, against which an evaluation is compared."""
+
+    opponent: str  # empty if there were several, or if a curriculum's stage set other terms
+    matches: int
+    mean_return: float
+    deviation: float
+    longest: int  # steps, of any match that ended in training
+
+
+@dataclass(frozen=True)
 class About:
     game: str
     rules_version: int
@@ -31,12 +42,17 @@ class About:
     steps: int = 0
     settings: dict[str, Any] = field(default_factory=dict)  # for the record; never acted on
     grade: Grade | None = None
+    stochastic: bool = False  # whether it samples its actions, or takes the likeliest
+    experience: Experience | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Policy:
     about: About
     weights: Tensors
+
+    def changed(self, **about: Any) -> Policy:
+        return Policy(replace(self.about, **about), self.weights)
 
 
 _ABOUT = TypeAdapter(About)

@@ -30,6 +30,7 @@ class Targets(NamedTuple):
     log_p: Tensor  # as the update begins
     advantages: Tensor
     values: Tensor
+    acting: Tensor  # 1 for a decision, and 0 for a row that teaches only the value
 
     def as_rows(self) -> Tensor:
         """One row for each step, so that a minibatch is picked out at once."""
@@ -37,7 +38,7 @@ class Targets(NamedTuple):
 
     @classmethod
     def of_rows(cls, rows: Tensor) -> Targets:
-        return cls(rows.T[:-3], *rows.T[-3:])
+        return cls(rows.T[:-4], *rows.T[-4:])
 
 
 def decay(steps: int, settings: PPO) -> float:
@@ -64,7 +65,8 @@ def differentiate(
 
     share, gradient = 1 / len(inputs), torch.empty_like(outputs)
     pull = gains.where(gains == objective, 0)  # none once pushed far enough the right way
-    entropy = policy.differentiate(pull.mul_(-share), bonus * -share, out=gradient)
+    entropy = policy.differentiate(pull.mul_(-share), targets.acting * (bonus * -share), gradient)
+    entropy = entropy * targets.acting
     torch.mul(errors, 2 * settings.value_loss * share, out=gradient[-1])
     network.backpropagate(activations, gradient)
 
@@ -121,16 +123,17 @@ class Trainer:
             for column in zip(*batches, strict=True)
         )
         steps, rows = acting.nonzero()[:, 0], valued.nonzero()[:, 0]
-        spread, mean = torch.std_mean(advantages[steps], correction=0)
-        explained = 1 - spread**2 / returns[steps].var(correction=0).clamp(min=1e-12)
-        self.network.rescale(
-            observations[rows] if self.network.inputs else observations, returns[rows]
+        network, tiny = self.network, torch.finfo(torch.float64).tiny
+        spread, mean = torch.std_mean(advantages[steps].double(), correction=0)
+        explained = 1 - spread**2 / returns[steps].double().var(correction=0).maximum(
+            spread**2 / 1e6 + tiny
         )
-        inputs = self.network.prepare(observations)
-        log_p = self._log_p(inputs, actions, settings)
+        log_p = self._log_p(inputs := network.prepare(observations), actions, settings)
+        network.rescale(observations[rows] if network.inputs else observations, returns[rows])
+        inputs = network.prepare(observations) if network.inputs else inputs
         weights = (log_p - sampled_log_p).exp_().clamp_(max=MAX_LAG_WEIGHT)
-        advantages = acting * weights * (advantages - mean) / (spread + 1e-8)
-        targets = Targets(actions.T, log_p, advantages, self.network.returns(returns))
+        advantages = weights * ((advantages.double() - mean) * acting / (spread + tiny)).float()
+        targets = Targets(actions.T, log_p, advantages, network.returns(returns), acting.float())
         return inputs, targets.as_rows(), rows, explained
 
     def _log_p(self, inputs: Tensor, actions: Tensor, settings: PPO) -> Tensor:

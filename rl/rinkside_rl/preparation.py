@@ -40,8 +40,7 @@ def prepare(
 
 @contextlib.contextmanager
 def _new_run(settings: Settings, out: str | None) -> Iterator[Prepared]:
-    game = find_game(settings)
-    settings = resolve(settings, game)
+    settings, game = _resolved(settings)
     name = out or str(unused_path(game.info.name))
     with kept_at(name, resume=False) as path, RunFolder.create(path, settings) as folder:
         yield Prepared(settings, game, folder, known_as(name))
@@ -56,13 +55,20 @@ def _resumed_run(name: str, overrides: Sequence[str]) -> Iterator[Prepared]:
         folder = stack.enter_context(RunFolder(path))
         start = folder.latest()
         folder.best()  # a damaged one is reported now, not after training
-        game = find_game(settings)
-        settings = resolve(settings, game)
+        settings, game = _resolved(settings)
         if start:
             check_fit(start.policy, game, path)
             if (trained := start.policy.about.hidden) != settings.model.hidden:
                 raise UserError(
                     f"model.hidden cannot change on resume; this run's is {list(trained)}"
                 )
-        folder.write_settings(settings)
         yield Prepared(settings, game, folder, known_as(name), start, resumed=True)
+
+
+def _resolved(settings: Settings) -> tuple[Settings, Game]:
+    if not (settings.stop.steps or settings.stop.seconds):
+        raise UserError(
+            "stop names no limit, so the run would never end; set stop.steps or stop.seconds"
+        )
+    game = find_game(settings)
+    return resolve(settings, game), game

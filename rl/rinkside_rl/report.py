@@ -21,6 +21,7 @@ class Report:
     seconds: float  # of training, since this start or resume
     scalars: Scalars  # by chart; one with nothing to average over is left out
     troubles: tuple[str, ...]
+    messages: tuple[str, ...]  # to show once: what a task printed, and failed exams
 
 
 def outcome_of(results: Counter[Result], total_return: float) -> Outcome | None:

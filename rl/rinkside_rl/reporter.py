@@ -12,6 +12,7 @@ from rinkside_rl.evaluation import Outcome
 from rinkside_rl.report import Report, Scalars
 
 DIAGNOSIS_SECONDS = 20.0
+MAX_MESSAGES = 40  # lines in one report
 
 
 class Reporter:
@@ -37,7 +38,7 @@ class Reporter:
         coach.sums, coach.results = Sums(), Counter()
         scalars = report.system_scalars(sums, now - self.seconds) | {"speed/workers": workers}
         scalars |= self._play_scalars(sums, results)
-        if coach.started_at:
+        if coach.started_at is not None:
             self._charts.scalars(scalars, coach.steps)
         if not self._warm[1] and sums["steps"] and not last:
             self._warm = coach.steps, now
@@ -47,7 +48,13 @@ class Reporter:
         self._return += sums["return"]
         self._diagnose(sums, results, last)
         troubles = (f"worker {worker}: {text}" for worker, text in coach.troubles.items() if text)
-        return Report(coach.steps, now, scalars, tuple(troubles))
+        return Report(coach.steps, now, scalars, tuple(troubles), self.take_messages())
+
+    def take_messages(self) -> tuple[str, ...]:
+        """A task that prints at every step would otherwise flood the terminal."""
+        lines, self._coach.messages = self._coach.messages, []
+        more = len(lines) - MAX_MESSAGES
+        return (*lines[:MAX_MESSAGES], *[f"... and {more:,} more lines"] * (more > 0))
 
     def take_outcome(self) -> Outcome | None:
         """Of the training matches since the last call."""
@@ -73,7 +80,11 @@ class Reporter:
         moved_on = self._stage != coach.league.standing.stage
         if habits and (last or moved_on or self.seconds - self._diagnosed_at >= DIAGNOSIS_SECONDS):
             self._diagnosed_at = self.seconds
-            self._charts.text("diagnosis/summary", self.diagnosis.lines(), coach.steps)
+            self._charts.text(
+                "diagnosis/summary",
+                [*self.diagnosis.shares(), *self.diagnosis.findings()],
+                coach.steps,
+            )
             if habits.places.size:
                 self._charts.heat_map("diagnosis/where_it_stands", habits.places, coach.steps)
         if moved_on and not last:

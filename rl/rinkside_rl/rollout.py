@@ -48,7 +48,7 @@ class Rollout:
             self.rewards[:steps],
             values.reshape(self.acting.shape)[: steps + 1],
             self.ends[: steps + 1],
-            acting,
+            self.acting[: steps + 1],
             settings.discount,
             settings.gae_lambda,
         ).ravel()

@@ -32,6 +32,7 @@ class Sampler:
         self._worker = worker
         self._venue: Venue | None = None
         self._play: _Play | None = None
+        self._warned: set[str] = set()
 
     def sample(self, assignment: Assignment, request: int) -> Fragment:
         """Play `ppo.horizon` steps, or as many as the game lasts."""
@@ -54,6 +55,9 @@ class Sampler:
             self._play = None
             fragment.trouble = str(error)
             venue.fail(error)
+        for warning in set(venue.warnings) - self._warned:
+            self._warned.add(warning)
+            print(warning)
         for name, total in dataclasses.asdict(venue.traffic).items():
             fragment.sums[name] = total - getattr(traffic, name)
         return fragment
@@ -81,12 +85,14 @@ class _Play:
         self._random = np.random.default_rng(entropy)
         bf16 = uses_bf16(assignment.settings.model.precision, torch.device("cpu"))
         self._actor = Actor(assignment.policy, bf16)
-        horizon, spaces = assignment.settings.ppo.horizon, assignment.game.spaces
+        horizon, spaces = assignment.settings.ppo.horizon, assignment.policy.about.spaces
         self._rollout = Rollout(horizon, env.size, spaces, self._actor)
         self._rivals: dict[str, PolicyController] = {}
         self._opponents = np.empty(env.size, object)  # each slot's, by name
         self._stages = np.zeros(env.size, np.int64)
         self._lengths = np.zeros(env.size, np.int64)
+        self._step_count = 0
+        self._began_at = np.zeros(env.size, np.int64)
         self._stagger = Stagger(horizon, self._random)
         self._ended: list[int] = []  # slots that wait for their next match
         self._idle_steps = 0  # that they have waited, together
@@ -101,13 +107,14 @@ class _Play:
         watch = _Stopwatch(fragment.sums)
         noise = self._actor.noise(self._random, steps + 1, self.env.size)
         watch.lap("seconds_policy")
-        t = 0
+        t, until = 0, time.monotonic() + assignment.max_seconds
         try:
             for t in range(steps + 1):
                 actions = self._decide(t, noise[:, t], watch)
-                if t < steps:
-                    self._step(actions, fragment, watch)
-                    rollout.rewards[t] = self.env.terms @ self._weights
+                if t == steps or (t and time.monotonic() > until):
+                    break
+                self._step(actions, fragment, watch)
+                rollout.rewards[t] = self.env.terms @ self._weights
         finally:
             if batch := rollout.batch(t, settings.ppo):
                 fragment.batch = batch
@@ -129,6 +136,10 @@ class _Play:
         watch.lap("seconds_task")
         ended = self.env.step()
         watch.lap("seconds_game")
+        self._step_count += 1
+        if len(ended):
+            length = self._step_count - int(self._began_at[ended].min())
+            fragment.longest = max(fragment.longest, length)
         if len(cut := self._stagger.due(ended, self.env)):
             self.env.give_up(cut)
             self._begin(cut)
@@ -161,6 +172,7 @@ class _Play:
             self._random.choice(len(mix), len(slots), p=list(mix.values())) if len(mix) > 1 else 0
         )
         self._lengths[slots], self._stages[slots] = 0, self._assignment.stage
+        self._began_at[slots] = self._step_count
         for pick, name in enumerate(mix):
             chosen = slots[np.broadcast_to(picks == pick, slots.shape)]
             if len(chosen):
@@ -177,6 +189,7 @@ class _Play:
         sums["matches"] += len(slots)
         sums["matches_cut"] += np.count_nonzero(env.end[slots] == End.CUT)
         sums["match_steps"] += int(self._lengths[slots].sum())
+        sums["matches_with_winner"] += (env.link.board["seats"]["result"][slots] > 0).any(1).sum()
         outcomes = env.results(slots).astype(int).tolist()
         fragment.results.update(
             map(Result, self._opponents[slots], self._stages[slots].tolist(), outcomes, strict=True)
@@ -188,6 +201,7 @@ class _Play:
             for term, total in zip(self._assignment.game.rewards, terms, strict=True):
                 sums[f"term/{term}"] += total
                 sums[f"size/{term}"] += abs(total)
+                sums[f"paid/{term}"] += total > 0
         return slots
 
 

@@ -14,7 +14,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from pydantic import TypeAdapter, ValidationError
 
-from rinkside_proto.errors import UserError
+from rinkside_proto.errors import UserError, writing
 
 FORMAT = 1
 PARTIAL = ".partial"
@@ -24,11 +24,14 @@ Tensors = dict[str, NDArray[Any]]
 
 def write_atomically(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{path.name}{PARTIAL}")
-    with partial.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    try:
+        with writing(path), partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def write(path: Path, tensors: Tensors, **headers: bytes) -> None:

@@ -55,6 +55,8 @@ class Display:
             if trouble not in self._troubles:
                 self.say(f"{trouble}; trying again")
         self._troubles = report.troubles
+        for message in report.messages:
+            self.say(message)
         self._latest |= report.scalars
         status = self._status(report.steps)
         self._bar.update(self._task, completed=self._share_done(report), description=status)
@@ -68,6 +70,9 @@ class Display:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         if not self._bar.disable:
             self._bar.stop()
 
@@ -93,13 +98,14 @@ class Display:
 def describe(outcome: Outcome, opponent: str | None) -> str:
     """An evaluation in one line."""
     mean = f"mean return {outcome.mean_return:.4g}"
+    cut = f"; {outcome.cut:,} cut short" * bool(outcome.cut)
     if not (outcome.wins or outcome.losses or opponent):
-        return f"{mean} over {outcome.matches:,} matches"
+        return f"{mean} over {outcome.matches:,} matches{cut}"
     low, high = outcome.win_interval()
     return (
         f"won {outcome.win_rate:.1%} of {outcome.matches:,} matches"
         f"{f' against {opponent}' if opponent else ''} (95% interval {low:.1%} to {high:.1%}); "
-        f"{outcome.wins:,} wins, {outcome.draws:,} draws, {outcome.losses:,} losses; {mean}"
+        f"{outcome.wins:,} wins, {outcome.draws:,} draws, {outcome.losses:,} losses; {mean}{cut}"
     )
 
 

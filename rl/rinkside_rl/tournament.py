@@ -15,18 +15,24 @@ from rinkside_envs.replay.recorder import Recorder
 from rinkside_envs.venue import visit
 from rinkside_proto.errors import UserError
 from rinkside_rl.difficulty import FULL_STRENGTH
-from rinkside_rl.evaluation import MAX_SLOTS, Outcome, evaluate, slots_for
+from rinkside_rl.evaluation import MAX_SLOTS, Outcome, evaluate, shortfall, slots_for, step_limit
 from rinkside_rl.games import locate
 from rinkside_rl.players import contestant, game_of, load_player
+from rinkside_rl.policy import Policy
 from rinkside_rl.ratings import Pairing, fit_ratings
-from rinkside_rl.resolution import check_choices
+from rinkside_rl.resolution import NOBODY, check_choices
 
 
 class Tournament:
     """Every pairing plays the same maps."""
 
     def __init__(
-        self, names: Sequence[str], experiment: str | None, matches: int, seed: int
+        self,
+        names: Sequence[str],
+        experiment: str | None,
+        matches: int,
+        seed: int,
+        max_steps: int | None = None,
     ) -> None:
         self.settings, self.game = game_of(names, experiment)
         check_choices("", self.settings, self.game)
@@ -34,6 +40,7 @@ class Tournament:
             raise UserError(f"{self.game.info.name} has one seat; evaluate one player at a time")
         self._players = {name: load_player(name, self.game) for name in names}
         self._matches, self._seed = matches, seed
+        self.max_steps = max_steps or step_limit(self._players.values())
 
     def play(
         self,
@@ -43,8 +50,9 @@ class Tournament:
         record: Path | None = None,
     ) -> Outcome:
         settings, game = self.settings, self.game
-        player = contestant(self._players[name], game, difficulty)
-        opponent = contestant(self._players.get(against, against), game) if against else None
+        player = contestant(self._players[name], game, difficulty, self._seed)
+        rival = against and self._players.get(against, against)
+        opponent = contestant(rival, game, seed=self._seed + 1) if rival else None
         most = MAX_SLOTS if settings.game in game_names() else settings.matches_per_worker
         with contextlib.ExitStack() as stack:
             recorder = record and stack.enter_context(Recorder(game, record, name, against or ""))
@@ -58,8 +66,20 @@ class Tournament:
                 seed=self._seed,
                 rewards=settings.rewards,
                 options=settings.options,
+                max_steps=self.max_steps,
                 after_step=recorder.note if recorder else None,
             )
+
+    def shortfall(self, name: str, against: str | None, outcome: Outcome) -> str:
+        """A warning if a policy did far worse than it did in training, on the same terms."""
+        player, rival = self._players[name], against or NOBODY
+        rival = str(Path(rival).resolve()) if Path(rival).exists() else rival
+        if not isinstance(player, Policy):
+            return ""
+        terms = self.settings.model_dump(include={"rewards", "options"})
+        if not terms.items() <= player.about.settings.items():
+            return ""
+        return shortfall(outcome, player, rival)
 
     def cross_table(self) -> CrossTable:
         pairs = itertools.combinations(self._players, 2)

@@ -14,7 +14,7 @@ from rinkside_envs.viewer.gif import check_length, film
 from rinkside_envs.viewer.live import Broadcast
 from rinkside_envs.viewer.watching import Watcher
 from rinkside_envs.viewer.window import Window
-from rinkside_proto.errors import UserError
+from rinkside_proto.errors import UserError, writing
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
 
 
@@ -80,7 +80,8 @@ def _show(camera: Camera, footage: Footage, title: str, showing: Showing) -> Non
     camera.overlay = showing.overlay
     if showing.gif:
         gif = film(camera, footage, showing.start, showing.seconds, showing.speed)
-        showing.gif.write_bytes(gif)
+        with writing(showing.gif):
+            showing.gif.write_bytes(gif)
         print(f"saved {showing.gif} ({len(gif) / 1_000:,.0f} kB): {title}")
     else:
         with Window(camera, title) as window:

@@ -88,7 +88,7 @@ def test_s3_follows_any_changes_to_the_folder(bucket, quick):
                 expected[name] = chance.randbytes(turn)
                 (path / name).write_bytes(expected[name])
             if turn % 10 == 0:
-                wait_for(lambda: bucket.files() == sorted([lease.LEASE, *expected]))
+                wait_for(lambda: list(bucket.files()) == sorted([lease.LEASE, *expected]))
     assert contents(bucket) == expected
     assert lease.LEASE not in bucket.files()
 
@@ -125,15 +125,58 @@ def test_a_dead_runs_lease_expires_and_its_machine_then_defers_to_s3(bucket, mon
         (path / "sent").write_text("carried on")
     with mirror.mirrored(bucket, Path("a/run"), resume=True) as path:
         assert {file.name: file.read_text() for file in path.iterdir()} == {"sent": "carried on"}
+    [aside] = Path("a").glob("run-unsent-*")
+    assert (aside / "unsent").read_text() == "newest"
 
 
-def test_a_killed_run_resumes_on_its_own_machine_at_once_with_what_was_unsent(bucket, monkeypatch):
+@pytest.mark.parametrize("lease_is_gone", [False, True])
+def test_a_killed_run_resumes_on_its_own_machine_at_once_with_what_was_unsent(
+    bucket, monkeypatch, lease_is_gone
+):
     monkeypatch.setattr(mirror, "SYNC_SECONDS", 1e6)
     monkeypatch.setattr(lease, "EXPIRY_SECONDS", 1e6)
     abandon(bucket, Path("a/run"))
+    if lease_is_gone:
+        bucket.delete(lease.LEASE)
     with mirror.mirrored(bucket, Path("a/run"), resume=True):
         pass
     assert contents(bucket) == {"sent": b"newer", "unsent": b"newest"}
+
+
+def test_a_scan_that_misses_a_rotating_checkpoint_leaves_the_last_one(bucket, monkeypatch):
+    monkeypatch.setattr(mirror, "SYNC_SECONDS", 1e6)
+    running = mirror.Mirror(bucket, path := machine("a") / "run")
+    running.open(resume=False)
+    (path / "checkpoints").mkdir(parents=True)
+    (path / "checkpoints/step-1").touch()
+    running.sync()
+    (path / "checkpoints/step-1").unlink()
+    running.sync()
+    assert list(contents(bucket)) == ["checkpoints/step-1"]
+    (path / "checkpoints/step-2").touch()
+    running.sync()
+    assert list(contents(bucket)) == ["checkpoints/step-2"]
+
+
+def test_the_lease_is_renewed_during_a_long_upload(bucket, quick, monkeypatch):
+    upload, beats, done = Bucket.upload, set(), threading.Event()
+
+    def beat():
+        beats.add(bucket.client.head_object(**bucket.at(lease.LEASE))["ETag"])
+        return len(beats)
+
+    def slow_upload(*arguments):
+        with contextlib.suppress(AssertionError):
+            wait_for(lambda: beat() > 2, seconds=20)
+        done.set()
+        return upload(*arguments)
+
+    monkeypatch.setattr(Bucket, "upload", slow_upload)
+    with kept_at(bucket.url, resume=False) as path:
+        path.mkdir()
+        (path / "large").touch()
+        done.wait()
+        assert len(beats) > 2
 
 
 def test_a_run_that_lost_its_lease_is_stopped_and_writes_no_more(bucket, quick):
@@ -150,7 +193,7 @@ def test_a_run_that_lost_its_lease_is_stopped_and_writes_no_more(bucket, quick):
         (path / "late").touch()
         with pytest.raises(UserError, match="so this one stopped"):
             run.close()
-    assert bucket.files() == [lease.LEASE]
+    assert list(bucket.files()) == [lease.LEASE]
 
 
 def test_a_failed_last_upload_says_where_the_run_is(bucket, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 
 from rinkside_envs.launcher import HostProcess
 from rinkside_envs.venue import MAX_FAILURES, Venue, Where, visit
-from rinkside_proto import LinkError, LinkLostError, RefusedError
+from rinkside_proto import LinkError, LinkLostError, RefusedError, limits
 from rinkside_proto.errors import GameError
 from tests.support import toy
 
@@ -26,6 +26,8 @@ def broken_toy(statement):
 def replace_after(sign):
     with contextlib.closing(Venue(Where(toy.COMMAND))) as venue:
         link = venue.open()
+        for _ in range(limits.FIRST_STEPS):
+            link.step()
         old = psutil.Process(venue._process.pid)
         old.send_signal(sign)
         with pytest.raises(LinkLostError, match="silent") as loss:
@@ -36,10 +38,28 @@ def replace_after(sign):
         return old.is_running(), link.frame
 
 
-def test_a_killed_or_frozen_game_is_replaced():
-    with ThreadPoolExecutor() as threads:  # each waits for the silence to last
+def frames_of(command):
+    with visit(Where(command)) as link:
+        for _ in range(6):
+            link.step()
+        return link.frame
+
+
+def pausing_toy(seconds):
+    """It sleeps in each of these ticks for the given time."""
+    return broken_toy(
+        f"self.n = getattr(self, 'n', 0) + 1; __import__('time').sleep({seconds}.get(self.n, 0))"
+    )
+
+
+def test_a_killed_or_frozen_game_is_replaced_and_a_slow_one_is_waited_for():
+    long = limits.SILENCE_SECONDS + 1
+    slow = pausing_toy({1: long}), pausing_toy({1: 1, 17: long})  # at first, and as its pace allows
+    with ThreadPoolExecutor(4) as threads:  # each waits for a silence to last
+        frames = threads.map(frames_of, slow)
         outcomes = list(threads.map(replace_after, (signal.SIGKILL, signal.SIGSTOP)))
     assert outcomes == [(False, 2)] * 2
+    assert list(frames) == [7, 7]
 
 
 @pytest.mark.parametrize(

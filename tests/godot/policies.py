@@ -37,3 +37,15 @@ def disagreements(policy, game, decisions):
         name: np.abs([action[name] for action in actions] - wanted[name][:, 0])
         for name in wanted.dtype.names
     }
+
+
+def assert_same_chances(actions, policy, observations):
+    """Each column has the mean, the spread and the dependence on the inputs of the policy's own."""
+    actor, random = Actor(policy), np.random.default_rng(0)
+    outputs = actor.outputs(observations)
+    own, again = (
+        actor.playable(actor.choose(outputs + actor.noise(random, len(actions)))) for _ in range(2)
+    )
+    margin = 8 / np.sqrt(len(actions))
+    np.testing.assert_allclose(actions.mean(0), own.mean(0), atol=margin)
+    np.testing.assert_allclose((actions - own).std(0), (again - own).std(0), atol=margin)

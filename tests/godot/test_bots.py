@@ -15,7 +15,7 @@ from rinkside_envs.venue import Where, visit
 from rinkside_rl.export import export
 from rinkside_rl.policy import read_policy, write_policy
 from tests.godot.engine import godot, run_job, scene_command, tournament, use_scene
-from tests.godot.policies import disagreements, random_policy
+from tests.godot.policies import assert_same_chances, disagreements, random_policy
 from tests.support.cli import rinkside, rinkside_json
 from tests.support.relay import relay
 from tests.support.weather import Weather
@@ -55,6 +55,19 @@ def test_godot_picks_the_same_actions_as_python(project, game, normalize):
     report = tournament(scene_command(project, "tournament"), SHIPPED, range(8), decisions=600)
     assert len({action["anchor"] for _, action in report["decisions"]}) > 1
     assert_same_actions(policy, game, report["decisions"])
+
+
+def test_a_policy_that_samples_does_so_in_godot_with_the_same_chances(project, game):
+    policy = random_policy(game.info.name, game.spaces).changed(stochastic=True)
+    install(policy, project)
+    report = tournament(scene_command(project, "tournament"), SHIPPED, range(40), decisions=4_000)
+    observations, chosen = zip(*report["decisions"], strict=True)
+    fields = sorted(game.info.commands, key=lambda field: not field.whole)
+    actions = np.array([[action[field.name] - field.low for field in fields] for action in chosen])
+    for column, field in enumerate(fields):
+        if not field.whole:
+            actions[:, column] = 2 * actions[:, column] / (field.high - field.low) - 1
+    assert_same_chances(actions, policy, np.array(observations, np.float32))
 
 
 def test_a_match_in_the_real_game_is_the_match_that_a_trainer_sees(project, game):
@@ -124,6 +137,8 @@ def test_a_short_training_through_a_lossy_relay_exports_and_plays(project, game,
         words += ["stop.steps=16000", "exam.matches=0", "--out", run]
         env = os.environ | {"RINKSIDE_TOKEN": host.token}
         assert rinkside_json("train", project / "example.yaml", *words, env=env)["steps"] >= 16_000
+    policy = read_policy(run / "policy.safetensors").changed(stochastic=False)  # to compare exactly
+    write_policy(run / "policy.safetensors", policy)
     rinkside("export", run, "--godot", project / "example/bot.tres")
     report = tournament(scene_command(project, "tournament"), SHIPPED, range(4), decisions=200)
-    assert_same_actions(read_policy(run / "policy.safetensors"), game, report["decisions"])
+    assert_same_actions(policy, game, report["decisions"])

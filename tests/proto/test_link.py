@@ -1,6 +1,7 @@
 """A client on a real socket, with a real host process."""
 
 import socket
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -87,6 +88,16 @@ def test_a_goodbye_from_another_address_is_counted_and_ignored(host):
         stranger.sendto(link._end.goodbye(), link._socket.address)
         link.step()
         assert (link.frame, link.traffic.refused) == (2, 1)
+
+
+def test_a_host_is_heard_when_it_answers_from_another_of_its_addresses():
+    serve = "from tests.support import toy; from rinkside_envs.host import serve\n"
+    with HostProcess(
+        [sys.executable, "-c", serve + "serve(toy.GAME, 2, bind='0.0.0.0')"], 2
+    ) as host:
+        port = host.address().rpartition(":")[2]
+        with Link(f"127.0.1.1:{port}", token=host.token) as link:
+            assert play(link, push=3, matches=2) == [([36, 24], [1, -1])] * 2
 
 
 def test_a_host_that_never_answers_is_named():

@@ -11,10 +11,10 @@ RUNNING, FINISHED, CUT = End.RUNNING, End.FINISHED, End.CUT
 
 def advantages(rewards, values, ends=None, acting=None, discount=0.5, gae_lambda=0.5):
     ends = np.array(ends or [RUNNING] * len(values), np.int8)[:, None]
-    acting = np.array(acting, bool)[:, None] if acting else ends[:-1] == RUNNING
+    acting = np.array(acting, bool)[:, None] if acting else ends == RUNNING
     rewards, values = (np.array(each, np.float32)[:, None] for each in (rewards, values))
     found = estimate_advantages(rewards, values, ends, acting, discount, gae_lambda)
-    return found[acting].tolist()
+    return found[acting[:-1]].tolist()
 
 
 def test_a_running_match_bootstraps_from_the_last_value():
@@ -33,8 +33,14 @@ def test_a_cut_match_bootstraps_from_its_own_last_state():
 
 
 def test_rewards_while_waiting_go_to_the_last_decision_undiscounted():
-    found = advantages([1, 10, 100, 2], [2, 99, 99, 4, 8], acting=[1, 0, 0, 1])
+    found = advantages([1, 10, 100, 2], [2, 99, 99, 4, 8], acting=[1, 0, 0, 1, 1])
     assert found == [111 + 0.5 * 4 - 2 + 0.25 * 2, 2]
+
+
+def test_a_fragment_that_ends_in_a_wait_discounts_once():
+    # The wait is worth 10 + 0.5·8, which the fragment that starts there teaches it.
+    whole = advantages([1, 10], [2, 99, 8], acting=[1, 0, 1])
+    assert advantages([1], [2, 14], acting=[1, 0]) == whole == [13]
 
 
 @given(st.lists(st.tuples(st.integers(-9, 9), st.integers(-9, 9)), min_size=1, max_size=20))

@@ -85,7 +85,7 @@ def test_the_loss_and_its_gradients_are_rllibs(case):
     advantages -= advantages.median()
 
     ours = Network.of(policy)
-    targets = Targets(actions.T, log_p, advantages, returns)
+    targets = Targets(actions.T, log_p, advantages, returns, torch.ones_like(returns))
     found, clip_fraction = our_loss(ours, observations, targets, settings)
 
     learner = rllib_learner(policy, action_space, settings)
@@ -120,7 +120,7 @@ def test_the_gradients_are_autograds_for_any_mix_of_actions(seed):
     observations, actions, log_p, advantages, returns, *_ = map(torch.tensor, sampled_batch(policy))
     log_p += torch.linspace(-0.5, 0.5, len(log_p))
     ours, theirs = Network.of(policy), Network.of(policy).requires_grad_()
-    targets = Targets(actions.T, log_p, advantages, returns)
+    targets = Targets(actions.T, log_p, advantages, returns, torch.ones_like(returns))
     found, _ = our_loss(ours, observations, targets, settings)
 
     *heads, values = plain_outputs(theirs, observations).T.split(
@@ -145,7 +145,7 @@ def test_the_gradients_are_autograds_for_any_mix_of_actions(seed):
 def test_the_advantages_are_rllibs():
     rewards, values = np.random.default_rng(0).normal(size=(2, 31, 1)).astype(np.float32)
     ends, last = np.zeros((31, 1), np.int8), np.arange(31) == 30
-    found = estimate_advantages(rewards[:30], values, ends, ends[:30] == 0, 0.9, 0.8)
+    found = estimate_advantages(rewards[:30], values, ends, ends == 0, 0.9, 0.8)
     rewards[30] = values[30]  # RLlib's extra row carries the bootstrap
     targets = compute_value_targets(values[:, 0], rewards[:, 0], last & False, last, 0.9, 0.8)
     np.testing.assert_allclose(found[:, 0], (targets - values[:, 0])[:30], atol=1e-5)

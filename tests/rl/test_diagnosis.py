@@ -1,6 +1,9 @@
 import contextlib
+import dataclasses
 import itertools
 from collections import Counter
+
+import pytest
 
 from rinkside_envs.artillery import GAME as ARTILLERY
 from rinkside_rl.batch import Result, Sums
@@ -38,8 +41,8 @@ QUICK = ("options={seconds: 10, block_columns: 0}", "ppo.minibatch=1024")
 def diagnosis_after(count, folder, *words):
     coach = coach_for(*words)
     game = coach.assignment().game
-    with contextlib.closing(Charts(folder, 0)) as charts, contextlib.closing(updates(coach)) as run:
-        reporter = Reporter(coach, game, charts)
+    with contextlib.closing(updates(coach)) as run:
+        reporter = Reporter(coach, game, Charts(folder, 0))
         for _ in itertools.islice(run, count):
             reporter.report(1, last=False)
     return reporter.diagnosis
@@ -68,7 +71,55 @@ def test_a_penalty_that_is_dodged_is_named_as_one():
     diagnosis = Diagnosis(ARTILLERY, {"shot": -1})
     for shots in (500, 0):
         sums = {"return": -shots, "return_squared": shots, "term/shot": shots, "size/shot": shots}
-        diagnosis.note(Sums(sums, matches=500), Counter({Result("scripted", 0, -1): 500}), None)
+        diagnosis.note(
+            Sums(sums, matches=500, matches_with_winner=500),
+            Counter({Result("scripted", 0, -1): 500}),
+            None,
+        )
     [finding] = diagnosis.findings()
     assert "learned to avoid shot" in finding
     assert "Soften that penalty" in finding
+
+
+SOLO = dataclasses.replace(ARTILLERY, info=dataclasses.replace(ARTILLERY.info, seats=1))
+
+
+def period(results, opponent="scripted", steps=50, shot=1, damage=0.1, winners=0):
+    """500 matches, with these shares of each outcome and these means."""
+    means = {"return": shot + 5 * damage, "match_steps": steps, "matches_with_winner": winners}
+    means["return_squared"] = means["return"] ** 2
+    for term, mean in {"shot": shot, "damage": damage}.items():
+        means |= {f"term/{term}": mean, f"size/{term}": mean, f"paid/{term}": min(mean, 1)}
+    outcomes = {Result(opponent, 0, outcome): 500 * share for outcome, share in results.items()}
+    return Sums({name: 500 * mean for name, mean in means.items()}, matches=500), Counter(outcomes)
+
+
+DRAWN, LOST, EVEN, AHEAD = {0: 1}, {-1: 1}, {1: 0.5, -1: 0.5}, {1: 0.7, -1: 0.3}
+PAST = {"opponent": "self@0", "winners": 1}
+
+
+@pytest.mark.parametrize(
+    ("game", "first", "latest", "said"),
+    [
+        (ARTILLERY, period(DRAWN), period(DRAWN, shot=9), "every match has been a draw"),
+        (SOLO, period(DRAWN), period(DRAWN, shot=9), "damage came to 0.1 a match at first"),
+        (SOLO, period(DRAWN), period(DRAWN, shot=9, damage=0.5), None),
+        (SOLO, period(DRAWN, damage=1), period(DRAWN, shot=9, damage=1), None),
+        (ARTILLERY, period(EVEN, **PAST), period(EVEN, shot=9, **PAST), "50% of the points from"),
+        (ARTILLERY, period(EVEN, **PAST), period(AHEAD, shot=9, **PAST), None),
+        (SOLO, period(LOST), period(LOST, shot=9, steps=450), None),
+        (ARTILLERY, period(LOST), period(LOST, shot=9, steps=450), None),
+        (SOLO, period(LOST), period(LOST, shot=9), "lasted 50 steps at first, and lasts 50 now"),
+    ],
+    ids=[
+        *("draws", "nothing to win", "the goal follows", "the goal is met"),
+        *("self-play", "self-play that improves", "survival", "survival of two", "no survival"),
+    ],
+)
+def test_an_empty_rise_is_found_in_every_kind_of_game(game, first, latest, said):
+    diagnosis = Diagnosis(game, {"shot": 1, "damage": 5})
+    for each in (first, latest):
+        diagnosis.note(*each, None)
+    findings = diagnosis.findings()
+    assert len(findings) == bool(said)
+    assert all(said in finding and "collect shot" in finding for finding in findings)

@@ -13,7 +13,7 @@ from rinkside_rl.actor import Actor
 from rinkside_rl.export import export
 from rinkside_rl.folder import POLICY
 from rinkside_rl.policy import write_policy
-from tests.godot.policies import random_policy, wild_observations
+from tests.godot.policies import assert_same_chances, random_policy, wild_observations
 
 INPUTS = tuple("abcdefg")
 BRANCHES = {"move": ("left", "stay", "right"), "fire": ("no", "yes")}
@@ -91,3 +91,14 @@ def test_a_mistake_is_named_and_changes_nothing(run, player, files, message):
     with pytest.raises(UserError, match=message):
         export(run / player, **{flag: run / name for flag, name in files.items()})
     assert {path: path.read_bytes() for path in run.iterdir()} == before
+
+
+def test_a_policy_that_samples_does_so_in_onnx_with_the_same_chances(tmp_path):
+    policy = random_policy("toy", MIXED).changed(stochastic=True)
+    write_policy(tmp_path / POLICY, policy)
+    path, godot = export(tmp_path, onnx=tmp_path / "bot.onnx", godot=tmp_path / "bot.tres")
+    onnx.checker.check_model(path, full_check=True)
+    observations = wild_observations(MIXED, 1).repeat(40_000, 0)
+    [actions] = onnxruntime.InferenceSession(path).run(None, {"observations": observations})
+    assert_same_chances(actions, policy, observations)
+    assert '"rinkside_format": 2' in godot.read_text()

@@ -77,4 +77,4 @@ def test_the_defaults_solve_classic_tasks(name, steps, solved):
             if batches := coach.ready_batches():
                 health = trainer.update(batches, settings.ppo, coach.steps)
                 coach.learned(Update(health, trainer.network.weights(), {}, 0))
-    assert Exam.of(settings, game).sit(coach.policy).mean_return >= solved
+    assert Exam.of(settings, game).sit(coach.policy)[1].mean_return >= solved

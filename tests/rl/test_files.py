@@ -10,8 +10,8 @@ from rinkside_envs.polypuck import GAME
 from rinkside_proto.errors import UserError
 from rinkside_rl import tensorfile
 from rinkside_rl.actor import Actor
+from rinkside_rl.charts import Charts
 from rinkside_rl.checkpoint import Checkpoint, read_checkpoint
-from rinkside_rl.exam import graded
 from rinkside_rl.folder import RunFolder
 from rinkside_rl.network import Network
 from rinkside_rl.players import game_of, load_player
@@ -20,6 +20,7 @@ from rinkside_rl.ppo import Trainer
 from rinkside_rl.preparation import prepare
 from rinkside_rl.settings import Settings
 from rinkside_rl.training import train
+from tests.support.cli import curves
 from tests.support.learning import random_policy
 from tests.support.released import DATA
 
@@ -98,7 +99,7 @@ def test_the_best_policy_gives_way_to_a_better_one_or_a_new_exam(tmp_path):
     kept = []
     with RunFolder.create(tmp_path, Settings()) as folder:
         for grade in (Grade("a", 0.5), Grade("a", 0.4), Grade("a", 0.6), Grade("b", 0.1)):
-            folder.offer_best(graded(random_policy(), grade))
+            folder.offer_best(random_policy().changed(grade=grade))
             kept.append(folder.best().about.grade.score)
     assert kept == [0.5, 0.5, 0.6, 0.1]
     [set_aside] = tmp_path.glob("best-*.safetensors")
@@ -150,4 +151,26 @@ def test_a_folder_has_one_writer_and_is_never_overwritten(tmp_path):
     refused("not an empty folder", out=str(tmp_path))
     refused("model.hidden cannot change", "model.hidden=8", resume=run)
     refused("not a run folder", resume=str(tmp_path))
+    refused("stop names no limit", "stop={}", resume=run)
+    with prepare(None, ["learner.device=cuda", "model.hidden=[16, 16]"], out=None, resume=run):
+        pass  # and Ray then finds no GPU
     assert (tmp_path / "run" / "settings.yaml").read_text() == before
+    (tmp_path / "run" / "settings.yaml").write_text("")
+    refused("settings.yaml is empty or damaged", resume=run)
+
+
+def test_a_full_disk_names_the_file_and_leaves_the_old_one(tmp_path):
+    write_policy(tmp_path / "policy", random_policy())
+    (tmp_path / ".policy.partial").symlink_to("/dev/full")
+    with pytest.raises(OSError, match=f"No space left on device: '{tmp_path}/policy'"):
+        write_policy(tmp_path / "policy", random_policy(seed=1))
+    np.testing.assert_equal(read_policy(tmp_path / "policy").weights, random_policy().weights)
+    assert [file.name for file in tmp_path.iterdir()] == ["policy"]
+
+
+def test_event_files_stay_small_and_read_as_one(tmp_path):
+    charts = Charts(tmp_path, 0)
+    for step in range(1, 300):
+        charts.scalars({"x" * 5_000: step}, step)
+    assert max(file.stat().st_size for file in tmp_path.iterdir()) < 600_000
+    assert curves(tmp_path) == {"x" * 5_000: [(step, step) for step in range(1, 300)]}

@@ -23,7 +23,7 @@ def test_a_minibatch_stays_on_its_device_and_never_waits_for_it(bf16):
         torch.tensor(column, device="meta") for column in sampled_batch(policy)
     )
     network.rescale(observations, returns)
-    targets = Targets(actions.T, log_p, advantages, returns)
+    targets = Targets(actions.T, log_p, advantages, returns, torch.ones_like(returns))
     health = differentiate(network, network.prepare(observations), targets, PPO(), 0.01)
     optimizer.descend(1e-3, 0.5)
     assert health.shape == (len(HEALTH),)

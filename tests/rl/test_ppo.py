@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rinkside_rl.actor import Actor
 from rinkside_rl.batch import Batch
@@ -81,14 +83,20 @@ def test_rows_without_a_decision_teach_nothing():
 
 
 def test_a_row_that_is_only_valued_teaches_no_preference():
-    policy, settings = random_policy(), PPO(minibatch=512, entropy=0)
+    policy, settings = (
+        random_policy(replace(MIXED, normalize=False)),
+        PPO(minibatch=512, epochs=1, max_gradient=1e9),
+    )
     batch = sampled_batch(policy)
     batch.acting[::2] = False
-    batch.advantages[1::2], batch.returns[:] = 0, 7
-    trainer = Trainer(Network.of(policy))
-    trainer.update([batch], settings, 0)
-    moved = trainer.moments()["head.weight/exp_avg"].any(axis=1)
-    assert moved.tolist() == [False] * 7 + [True]
+
+    def policy_gradient(batch):
+        trainer = Trainer(Network.of(policy))
+        trainer.update([batch], settings, 0)
+        return trainer.moments()["head.weight/exp_avg"][:-1]
+
+    alone = policy_gradient(batch._replace(valued=batch.acting))
+    np.testing.assert_allclose(2 * policy_gradient(batch), alone, atol=1e-7)
 
 
 @pytest.mark.parametrize("bf16", [False, True])
@@ -101,12 +109,32 @@ def test_a_nan_input_is_never_swallowed(nan, bf16):
     assert trainer.update([batch], SETTINGS, 0) is None
 
 
-def test_rescaling_returns_keeps_the_values():
-    network, inputs = Network.of(random_policy()), torch.randn(9, 5)
-    before = network.as_returns(network.outputs(network.activations(inputs))[-1])
-    network.rescale(inputs, 500 + 100 * torch.randn(99))
-    after = network.as_returns(network.outputs(network.activations(inputs))[-1])
-    torch.testing.assert_close(after, before, atol=1e-3, rtol=0)
+@given(st.integers(0, 99))
+def test_rescaling_keeps_the_policy_and_the_values(seed):
+    network, draw = Network.of(random_policy()), torch.Generator().manual_seed(seed)
+    first, second = 40 + 9 * torch.randn(2, 99, 5, generator=draw)
+    network.rescale(first, torch.randn(99, generator=draw))
+    before = network(second)
+    values = network.as_returns(before[-1])
+    network.rescale(2 * second - 30, 500 + 100 * torch.randn(99, generator=draw))
+    after = network(second)
+    assert network.inputs.mean.min() > 42
+    torch.testing.assert_close(after[:-1], before[:-1], atol=1e-3, rtol=0)
+    torch.testing.assert_close(network.as_returns(after[-1]), values, atol=1e-3, rtol=0)
+
+
+def test_the_clip_is_around_the_policy_from_before_the_rescaling():
+    batch = sampled_batch(policy := random_policy())
+    batch.observations[:] *= 0.1
+    health = Trainer(Network.of(policy)).update([batch], PPO(epochs=1, minibatch=512), 0)
+    assert health["clip_fraction"] > 0.1  # the first statistics move the policy, and that counts
+
+
+def test_an_input_that_starts_to_vary_does_not_swamp_the_others():
+    network, inputs = Network.of(random_policy()), torch.randn(99, 5)
+    network.rescale(inputs * torch.tensor([0, 1, 1, 1, 1]), torch.randn(99))
+    network.rescale(inputs, torch.randn(99))
+    assert network.trunk[0].weight.abs().max() < 3
 
 
 def test_samples_follow_the_probabilities_that_the_loss_uses():

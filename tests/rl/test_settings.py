@@ -13,6 +13,9 @@ from rinkside_rl.settings import Settings, Stop
 from rinkside_rl.validation import _all_keys
 
 PLAIN = "# é\nopponent: keeper\nppo:\n  lr: 3e-4\nstop: {steps: 50e6}\n"
+ALIASES = "sweep:\n  a0: &a0 [1]\n" + "".join(
+    f"  a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(30)
+)
 
 
 def resolved(*overrides, experiment=None):
@@ -48,7 +51,7 @@ def test_words_override_the_file_which_overrides_the_games_defaults(tmp_path):
     assert (
         settings.ppo.discount == load_settings("polypuck").ppo.discount != Settings().ppo.discount
     )
-    assert settings.stop == Stop(steps=50_000_000, seconds=5)
+    assert settings.stop == Stop(seconds=5)
 
 
 @pytest.mark.parametrize(
@@ -90,6 +93,12 @@ def test_a_mistake_is_named(word, said):
         ("seed: !!python/object/apply:os.getpid []", "not valid YAML"),
         (b"seed: 1 # \xe9", "UTF-8"),
         ("#" * 200_000, "too large"),
+        (ALIASES, "aliases in .* stand for over 100,000 values"),
+        (
+            ALIASES.replace("[", "{<<: [").replace("]", "]}").replace("{<<: [1]}", "{x: 1}"),
+            "aliases",
+        ),
+        ("sweep: &a {parameters: *a}", "aliases"),
     ],
     ids=lambda value: str(value)[:20],
 )

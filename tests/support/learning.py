@@ -10,6 +10,7 @@ from rinkside_envs.polypuck import GAME
 from rinkside_rl.actor import Actor
 from rinkside_rl.batch import Batch
 from rinkside_rl.coach import Coach, Update, first_checkpoint
+from rinkside_rl.exam import Exam
 from rinkside_rl.experiment import load_settings
 from rinkside_rl.games import find_game
 from rinkside_rl.network import Network
@@ -27,6 +28,7 @@ def random_policy(spaces=MIXED, seed=0):
     network.initialize(seed)
     with torch.no_grad():
         network.head.weight *= 100
+        network.head.weight[-1] = network.head.weight[0].flip(0)
     return Policy(About("polypuck", GAME.info.rules_version, spaces, (16, 16)), network.weights())
 
 
@@ -62,3 +64,12 @@ def updates(coach):
                 health = trainer.update(batches, coach.settings.ppo, coach.steps)
                 coach.learned(Update(health, trainer.network.weights(), trainer.moments(), 0))
                 yield
+
+
+def trained(*overrides, steps):
+    """A coach after so many steps, and its exam."""
+    coach = coach_for(*overrides)
+    with contextlib.closing(updates(coach)) as training:
+        while coach.steps < steps:
+            next(training)
+    return coach, Exam.of(coach.settings, coach.assignment().game)

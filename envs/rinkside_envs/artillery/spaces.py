@@ -43,6 +43,7 @@ SPACES = Spaces(
         "aim": ("down", "still", "up"),
         "fire": ("released", "pressed"),
     },
+    normalize=False,
 )
 
 REWARDS = {

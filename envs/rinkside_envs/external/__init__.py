@@ -40,10 +40,10 @@ def external_game(info: GameInfo) -> Game:
         observations=_names(info, "observations"),
         actions={f.name: tuple(map(str, range(int(f.low), int(f.high) + 1))) for f in branches},
         amounts=tuple(field.name for field in amounts),
-        normalize=True,
     )
-    rewards = dict.fromkeys(_names(info, "rewards"), 1.0)
-    return Game(info, spaces, rewards, no_simulation, functools.partial(ExternalTask, info))
+    terms = _names(info, "rewards")
+    task, objective = functools.partial(ExternalTask, info), None if terms[1:] else terms[0]
+    return Game(info, spaces, dict.fromkeys(terms, 1.0), no_simulation, task, objective=objective)
 
 
 def no_simulation(board: Board) -> Simulation:

@@ -12,14 +12,18 @@ import gymnasium
 import numpy as np
 
 from rinkside_envs.external import external_game
-from rinkside_envs.external.gym_spaces import Actions, Observations
+from rinkside_envs.external.gym_spaces import Actions, Observations, as_rewards
+from rinkside_envs.external.gym_wrappers import freeze_statistics
 from rinkside_envs.game import Game, Ints
 from rinkside_envs.host import serve_launcher
+from rinkside_envs.launcher import LOADING
 from rinkside_proto.errors import UserError
 from rinkside_proto.limits import MAX_NAME_LENGTH, MAX_TICK_RATE
 from rinkside_proto.table import Board, Channel, End, Field, GameInfo, Records, as_floats
 
 DEFAULT_TICK_RATE = 30  # matters only in real time
+
+_copies = contextlib.ExitStack()  # closes every environment that this process has served
 
 
 class GymSimulation:
@@ -27,7 +31,11 @@ class GymSimulation:
 
     def __init__(self, name: str, board: Board) -> None:
         self.hidden: Board = {}
-        self._envs = [_make(name) for _ in board["match"]]
+        self._envs = []
+        for number in range(len(board["match"])):
+            print(f"{LOADING}copy {number + 1} of {name}", flush=True)
+            self._envs.append(_copies.enter_context(_make(name)))
+        freeze_statistics(self._envs)
         self._observations = Observations(self._envs[0].observation_space)
         self._actions = Actions(self._envs[0].action_space)
         self._match, self._seats = board["match"], board["seats"][:, 0]
@@ -51,7 +59,7 @@ class GymSimulation:
         steps = [self._envs[s].step(a) for s, a in zip(slots.tolist(), actions, strict=True)]
         observations, rewards, terminated, truncated, _ = zip(*steps, strict=True)
         self._inputs[slots] = self._observations.encode(observations)
-        self._returns[slots] += np.ravel(rewards)
+        self._returns[slots] += as_rewards(rewards)
         self._totals[:] = self._returns
         for flags, end in ((truncated, End.CUT), (terminated, End.FINISHED)):
             if any(flags):
@@ -89,9 +97,10 @@ def _make(name: str) -> gymnasium.Env[Any, Any]:
         sys.path.append(os.getcwd())  # last, so that a user's files shadow nothing
     try:
         return gymnasium.make(name)
-    except (gymnasium.error.Error, ImportError, ValueError) as error:
-        raise UserError(f"Gymnasium cannot make {name!r}: {error}") from error
+    except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
+        reason = str(error).partition(" was raised from the environment creator")[0]
+        raise UserError(f"Gymnasium cannot make {name!r}: {reason}") from error
 
 
 if __name__ == "__main__":
-    serve_launcher(gym_game(sys.argv[1]))
+    serve_launcher(gym_game(sys.argv[1]), _copies.close)

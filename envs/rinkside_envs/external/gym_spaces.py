@@ -1,16 +1,20 @@
 """Translates between a Gymnasium environment's spaces and the floats that the link carries."""
 
 import math
+import reprlib
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box, Discrete, MultiBinary, MultiDiscrete
+from numpy.typing import NDArray
 
 from rinkside_envs.game import Floats
-from rinkside_proto.errors import UserError
+from rinkside_envs.launcher import WARNING
+from rinkside_proto.errors import GameError, UserError
 from rinkside_proto.limits import MAX_FIELDS, MAX_WIDTH
-from rinkside_proto.table import Field
+from rinkside_proto.table import FLOAT_MAX, Field
 
 Flat = Box | Discrete | MultiBinary | MultiDiscrete
 
@@ -23,19 +27,43 @@ class Observations:
         self.width = gymnasium.spaces.flatdim(space)
         if self.width > MAX_WIDTH:
             raise UserError(f"{space} makes {self.width:,} inputs, and the limit is {MAX_WIDTH:,}")
+        self._space = space
+        self._low, self._high = _ends(space)
+        self._warned = False
         self._columns = None  # of each discrete value's 0
         if isinstance(space, Discrete | MultiDiscrete):
-            low, high = _ends(space)
-            sizes = high - low + 1
-            self._columns = sizes.cumsum() - sizes - low
+            sizes = self._high - self._low + 1
+            self._columns = sizes.cumsum() - sizes - self._low
 
     def encode(self, batch: Any) -> Floats:
-        values = np.asarray(batch).reshape(len(batch), -1)
+        try:
+            values = np.asarray(batch).reshape(len(batch), len(self._low))
+            outside = (values < self._low) | (values > self._high)
+        except (ValueError, TypeError) as error:
+            raise GameError(
+                f"an observation is {reprlib.repr(batch[0])}, which does not fit its space "
+                f"{self._space}"
+            ) from error
         if self._columns is None:
-            return values.astype(np.float32, copy=False)
+            if not self._warned and outside.any():
+                self._warned = True
+                print(
+                    f"{WARNING}{self._describe(values, outside)}; it is used as it is", flush=True
+                )
+            # The link carries no infinity, which is how a ray that hits nothing is often given.
+            return values.astype(np.float32).clip(-FLOAT_MAX, FLOAT_MAX)
+        if (outside := outside | (values % 1 != 0)).any():
+            raise GameError(self._describe(values, outside))
         inputs = np.zeros((len(values), self.width), np.float32)
         np.put_along_axis(inputs, values.astype(np.intp) + self._columns, 1, axis=1)
         return inputs
+
+    def _describe(self, values: NDArray[Any], outside: NDArray[np.bool_]) -> str:
+        row, index = np.argwhere(outside)[0]
+        return (
+            f"observation {index} is {values[row, index]:g}, but its {type(self._space).__name__} "
+            f"space declares the range {self._low[index]:g} to {self._high[index]:g}"
+        )
 
 
 class Actions:
@@ -87,3 +115,15 @@ def _ends(space: Flat) -> tuple[np.ndarray, np.ndarray]:
         return np.zeros(space.shape).ravel(), np.ones(space.shape).ravel()
     low = np.ravel(space.start)
     return low, low + np.ravel(space.n if isinstance(space, Discrete) else space.nvec) - 1
+
+
+def as_rewards(rewards: Sequence[Any]) -> list[float]:
+    """Each may be any kind of number, or an array of one."""
+    return [reward if isinstance(reward, float) else _as_number(reward) for reward in rewards]
+
+
+def _as_number(reward: Any) -> float:
+    try:
+        return float(np.asarray(reward).item())
+    except (ValueError, TypeError) as error:
+        raise GameError(f"a reward is {reprlib.repr(reward)}, but should be one number") from error

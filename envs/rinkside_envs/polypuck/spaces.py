@@ -57,6 +57,7 @@ SPACES = Spaces(
         "offset": tuple(OFFSETS),
         "ability": tuple(ability.name.lower() for ability in Ability),
     },
+    normalize=False,
 )
 
 REWARDS = {

@@ -20,7 +20,7 @@ from rinkside_envs.names import RESULTS, STRANGER, client_names, seat_names, sho
 from rinkside_envs.replay.file import SUFFIX, encode
 from rinkside_envs.replay.tape import Replay, Stage, capture, check_replayable
 from rinkside_proto import Link
-from rinkside_proto.errors import UserError
+from rinkside_proto.errors import UserError, writing
 from rinkside_proto.table import CLIENT, End, Records, as_floats
 
 REALTIME_TOLERANCE = 12  # × a channel's threshold: too little to see, and it keeps files small
@@ -83,7 +83,7 @@ class Recorder:
         for number in self._numbers:
             path = self._folder / f"{number:04}-{result}{SUFFIX}"
             try:
-                with path.open("xb") as file:
+                with writing(path), path.open("xb") as file:
                     file.write(content)
             except FileExistsError:
                 continue  # another recorder shares the folder

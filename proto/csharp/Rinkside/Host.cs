@@ -63,7 +63,7 @@ public sealed class Host : IDisposable
         if (referee.IsBetweenSteps)
         {
             end.Publish(referee.Started);
-            end.Poll(Now);
+            Exchange(until: Now); // reads first, or a slow step would make the clients seem silent
         }
     }
 

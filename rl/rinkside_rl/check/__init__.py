@@ -9,7 +9,7 @@ from rinkside_envs.game import EXTERNAL, game_names
 from rinkside_envs.launcher import START_SECONDS, HostProcess
 from rinkside_proto import LinkError, ProtocolError, RefusedError
 from rinkside_proto.errors import UserError
-from rinkside_proto.limits import MAX_SEATS
+from rinkside_proto.limits import FIRST_STEP_SECONDS, MAX_SEATS
 from rinkside_rl.check import judge
 from rinkside_rl.check.probe import Probe
 from rinkside_rl.check.repeats import check_repeats
@@ -44,8 +44,9 @@ def check_game(
                 wait,
                 seats=MAX_SEATS,
                 token=process.token if process else where.token,
-                wait=wait,
+                wait=patience.wait or (FIRST_STEP_SECONDS if process else wait),
                 datagram_bytes=where.datagram_bytes,
+                check_host=process.check_alive if process else lambda: None,
             )
             stack.enter_context(link)
             verdict.findings.append(judge.handshake(link))
@@ -83,18 +84,21 @@ def _examine(
     trial.run(interrupted=lambda: bool(process and process.errors))
     if process and process.errors:
         return  # what a broken script leaves undone is no news
-    verdict.findings += judge.judge(trial)
+    verdict.findings += judge.judge(trial, process.warnings if process else [])
     if not trial.bad_start:
         verdict.steps_per_second = judge.steps_per_second(trial)
+        step = link.matches / verdict.steps_per_second
         spans = zip(trial.low.tolist(), trial.high.tolist(), strict=True)
         verdict.ranges = dict(zip(game.spaces.observations, spans, strict=True))
-        verdict.findings += check_repeats(game, link, trial.settings)
+        verdict.findings += check_repeats(game, link, trial.settings, patience.seconds / step)
 
 
 def _failed_check(error: Exception, verdict: Verdict) -> str:
     if _NOT_FINITE.search(str(error)):
         return "nan"
-    if isinstance(error, ProtocolError) and " in slot " in str(error):
+    if " declares the range " in str(error) or (
+        isinstance(error, ProtocolError) and " in slot " in str(error)
+    ):
         return "ranges"
     if isinstance(error, ProtocolError) and " not rows of " in str(error):
         return "sizes"

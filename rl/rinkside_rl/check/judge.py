@@ -7,6 +7,7 @@ import numpy as np
 
 from rinkside_envs.game import Game
 from rinkside_proto import End, Link
+from rinkside_proto.table import FLOAT_MAX
 from rinkside_rl.check.trial import Trial
 from rinkside_rl.check.verdict import Finding, Level, counted, listed
 
@@ -39,13 +40,14 @@ def sizes(game: Game) -> Finding:
     )
 
 
-def judge(trial: Trial) -> Iterator[Finding]:
+def judge(trial: Trial, strays: list[str]) -> Iterator[Finding]:
+    """`strays` are the game's own warnings of values outside their ranges."""
     if trial.bad_start:
         message = f"one step after a new match was requested, {trial.bad_start}"
         yield Finding("matches", Level.FAULT, message)
         return
     yield Finding("nan", Level.OK, "no value was NaN or infinite")
-    yield Finding("ranges", *_ranges(trial))
+    yield Finding("ranges", *((Level.WARNING, strays[0]) if strays else _ranges(trial)))
     yield Finding("observations", *_observations(trial))
     yield Finding("rewards", *_rewards(trial))
     yield Finding("matches", *_matches(trial))
@@ -58,7 +60,8 @@ def steps_per_second(trial: Trial) -> float:
 
 
 def _ranges(trial: Trial) -> tuple[Level, str]:
-    huge = np.flatnonzero(np.maximum(-trial.low, trial.high) > HUGE)
+    sizes = np.maximum(-trial.low, trial.high)
+    huge = np.flatnonzero((sizes > HUGE) & (sizes < FLOAT_MAX))  # that stands for "nothing there"
     if len(huge):
         names = listed([trial.game.spaces.observations[index] for index in huge])
         return Level.WARNING, f"beyond ±{HUGE:g}, where small changes get lost: {names}"

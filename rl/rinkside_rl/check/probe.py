@@ -3,29 +3,23 @@
 import time
 from typing import Any
 
-from rinkside_proto import Link, LinkLostError
+from rinkside_proto import Link
 
 SETTLE_SECONDS = 0.25  # for a frame that nobody asked for to show itself
 
 
 class Probe(Link):
     def __init__(self, address: str, answer_seconds: float, **options: Any) -> None:
-        super().__init__(address, **options)
+        super().__init__(address, patience=answer_seconds, **options)
         self.repeating = False  # whether each command also arrives twice, and once more late
-        self._answer_seconds = answer_seconds
 
     def step(self) -> None:
         if self.realtime:
             return super().step()
-        end, frame = self._end, self._end.frame
-        end.answer()
-        datagrams = end.poll(time.monotonic())
+        self._end.answer()
+        datagrams = self._end.poll(time.monotonic())
         self._send(datagrams * (1 + self.repeating))
-        self._pump(until=time.monotonic() + self._answer_seconds, done=lambda: end.frame > frame)
-        if end.frame == frame:
-            raise LinkLostError(
-                f"the game keeps the link alive, but did not step within {self._answer_seconds:g} s"
-            )
+        self._await_frame(stall_seconds=0)
         self._send(datagrams * self.repeating)
         return None
 

@@ -17,17 +17,18 @@ STEPS = 20
 ADVICE = "Ignore a command whose number is not above the newest that was applied"
 
 
-def check_repeats(game: Game, link: Probe, settings: Settings) -> Iterator[Finding]:
+def check_repeats(game: Game, link: Probe, settings: Settings, budget: float) -> Iterator[Finding]:
+    """A slow game plays fewer than the usual steps, to stay near a `budget` of them in all."""
     if link.realtime:
         yield Finding("repeats", Level.OK, "in real time, commands do not step the game")
         return
-    plain, repeated = [], []
+    plain, repeated, steps = [], [], int(min(max(budget / 4, 2), STEPS))
     first_frame = link.frame
     for _ in range(2):
-        plain.append(_history(game, link, settings, repeating=False))
-        repeated.append(_history(game, link, settings, repeating=True))
+        plain.append(_history(game, link, settings, steps, repeating=False))
+        repeated.append(_history(game, link, settings, steps, repeating=True))
     replays = plain[0] == plain[1]
-    if link.settled_frame() - first_frame > STEPS * len(plain + repeated):
+    if link.settled_frame() - first_frame > steps * len(plain + repeated):
         yield Finding("repeats", Level.FAULT, f"a repeated command stepped twice. {ADVICE}")
     elif replays and plain[0] not in repeated:
         yield Finding("repeats", Level.FAULT, f"a repeated command changed the match. {ADVICE}")
@@ -45,13 +46,15 @@ def _seeds(replays: bool) -> tuple[Level, str]:
     )
 
 
-def _history(game: Game, link: Probe, settings: Settings, *, repeating: bool) -> list[int]:
+def _history(
+    game: Game, link: Probe, settings: Settings, steps: int, *, repeating: bool
+) -> list[int]:
     """A digest of the game's state after each step of the same new matches."""
     link.repeating = repeating
     play = RandomPlay(game, link, settings)
     play.begin(play.env.players.slots)
     history = []
-    for _ in range(STEPS):
+    for _ in range(steps):
         play.step()
         # Adding 0 clears the sign of a zero, which the link does not count as a change.
         state = (as_floats(link.board[channel.name]) + 0 for channel in game.info.channels)

@@ -1,3 +1,5 @@
+import contextlib
+import sys
 from typing import Annotated
 
 import typer
@@ -40,6 +42,7 @@ def command(
     from rinkside_rl.experiment import split_words
 
     patience = Patience(steps, seconds, wait, tuple(allow or ()))
-    verdict = check_game(*split_words(words or []), connect, patience)
+    with contextlib.redirect_stdout(sys.stderr):  # where a task's own output goes
+        verdict = check_game(*split_words(words or []), connect, patience)
     print(verdict.as_json() if as_json else verdict.as_text())
     raise typer.Exit(1 if verdict.faults else 0)

@@ -19,6 +19,10 @@ def command(
     ] = None,
     matches: Annotated[int, typer.Option(min=1, max=1_000_000, help="For each pairing.")] = 1_000,
     seed: Annotated[int, typer.Option(min=0, help="Chooses the maps.")] = 0,
+    max_steps: Annotated[
+        int | None,
+        typer.Option(min=1, help="Cut a match short here. By default, far beyond any in training."),
+    ] = None,
     difficulty: Difficulty = 5,
     record: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save each match's replay here.")
@@ -27,7 +31,9 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Measure players on both sides of maps that training never uses."""
+    import contextlib
     import json
+    import sys
 
     import rich
 
@@ -40,16 +46,28 @@ def command(
     player, *others = dict.fromkeys(players)
     if others and (record or difficulty != FULL_STRENGTH):
         raise UserError("--record and --difficulty take one player, not a cross table")
-    tournament = Tournament([player, *others, *filter(None, [against])], experiment, matches, seed)
+    names = [player, *others, *filter(None, [against])]
+    with contextlib.redirect_stdout(sys.stderr):  # where a task's own output goes
+        tournament = Tournament(names, experiment, matches, seed, max_steps)
+        against = against or tournament.game.info.strongest_bot
+        if others:
+            outcomes = list((table := tournament.cross_table()).outcomes.values())
+        else:
+            outcomes = [outcome := tournament.play(player, against, difficulty, record)]
     if others:
-        table = tournament.cross_table()
         print(json.dumps(table.as_json())) if as_json else rich.print(table)
-        return
-    against = against or tournament.game.info.strongest_bot
-    outcome = tournament.play(player, against, difficulty, record)
-    if as_json:
+    elif as_json:
         extra = {"win_rate": outcome.win_rate, "interval": outcome.win_interval()}
         print(json.dumps(vars(outcome) | extra))
     else:
         unheld = IDLE if tournament.game.info.seats > 1 else None
         print(f"{player}: {describe(outcome, against or unheld)}")
+    if cut := sum(each.cut for each in outcomes):
+        print(
+            f"{cut:,} matches had not ended after {tournament.max_steps:,} steps. They were cut "
+            "short there and count as draws; --max-steps allows longer ones.",
+            file=sys.stderr,
+        )
+    comparable = not others and difficulty == FULL_STRENGTH
+    if comparable and (warning := tournament.shortfall(player, against, outcome)):
+        print(warning, file=sys.stderr)

@@ -101,7 +101,7 @@ class StreamingPPO(Algorithm):
         """Waits for no node. `training_step` takes up each part once it is there."""
         algorithm = cls(rllib_config(spaces, hidden, placement))
         shutil.rmtree(algorithm.logdir)  # Tune makes an empty one for every Trainable
-        algorithm.shape = (spaces, hidden, placement)
+        algorithm.shape = (spaces, spaces.normalize, hidden, placement)
         algorithm._assemble(placement)
         return algorithm
 
@@ -135,6 +135,8 @@ class StreamingPPO(Algorithm):
             self._crew.grow()
             self._request()
             self._collect()
+            if self._crew.down:  # or a worker that cannot start would keep the run waiting for ever
+                self._coach.start_clock()
             if batches := self._coach.ready_batches():
                 self._request()
                 self._learn(batches)

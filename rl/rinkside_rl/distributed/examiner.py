@@ -1,12 +1,12 @@
 """Examines and films policies in a process of its own, on CPU time that training leaves over."""
 
-import logging
 import os
 from typing import NamedTuple
 
 import ray
 import torch
 
+from rinkside_proto.errors import GameError
 from rinkside_rl.distributed.placement import on_this_node
 from rinkside_rl.distributed.start import restore_home
 from rinkside_rl.evaluation import Outcome
@@ -14,8 +14,6 @@ from rinkside_rl.exam import Exam
 from rinkside_rl.policy import Policy
 
 NICENESS = 10
-
-log = logging.getLogger(__name__)
 
 
 class Sitting(NamedTuple):
@@ -31,7 +29,8 @@ class _Room:
         torch.set_num_threads(1)
 
     def sit(self, exam: Exam, policy: Policy) -> Sitting:
-        return Sitting(policy, exam.sit(policy), exam.film(policy))
+        graded, outcome = exam.sit(policy)
+        return Sitting(graded, outcome, exam.film(graded))
 
 
 class Examiner:
@@ -50,14 +49,14 @@ class Examiner:
             self._answer = self._room.sit.remote(self._exam, policy)
 
     def collect(self) -> Sitting | None:
+        """Raises a GameError if the exam failed."""
         if not (self._answer and ray.wait([self._answer], timeout=0)[0]):
             return None
         answer, self._answer = self._answer, None
         try:
             sitting: Sitting = ray.get(answer)
         except ray.exceptions.RayError as error:
-            log.warning("an exam failed: %s", error)
-            return None
+            raise GameError(str(getattr(error, "cause", error))) from error
         return sitting
 
     def close(self) -> None:

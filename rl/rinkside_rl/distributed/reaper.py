@@ -5,6 +5,7 @@ After a SIGKILL, Ray's agents would spend a minute trying to report it to server
 
 import contextlib
 import os
+import shutil
 import subprocess
 import sys
 import uuid
@@ -16,20 +17,20 @@ MARK = "RINKSIDE_RAY_ID"
 
 
 @contextlib.contextmanager
-def reaping() -> Iterator[None]:
-    """Every process started within the block inherits a mark, and is killed after it."""
+def reaping(folder: str) -> Iterator[None]:
+    """After the block, kill each process that inherited its mark, and delete the folder."""
     mark = uuid.uuid4().hex
-    command = [sys.executable, "-P", __file__, mark]
+    command = [sys.executable, "-P", __file__, mark, folder]
     with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0):
         os.environ[MARK] = mark
         os.environ["SPT_NOENV"] = "1"  # or Ray's process titles would overwrite the mark
         try:
             yield
         finally:
-            del os.environ[MARK]
+            os.environ.pop(MARK, None)
 
 
-def _reap(mark: str) -> None:
+def _reap(mark: str, folder: str) -> None:
     sys.stdin.read()
     while marked := [
         process
@@ -39,7 +40,8 @@ def _reap(mark: str) -> None:
         for process in marked:
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    _reap(sys.argv[1])
+    _reap(*sys.argv[1:])

@@ -11,13 +11,14 @@ import importlib
 import os
 import site
 import sys
+import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from rinkside_proto.errors import UserError
-from rinkside_rl.distributed.reaper import reaping
+from rinkside_rl.distributed.reaper import MARK, reaping
 from rinkside_rl.distributed.shipping import runtime_env
 from rinkside_rl.noise import noise_to
 from rinkside_rl.settings import Settings
@@ -25,12 +26,15 @@ from rinkside_rl.settings import Settings
 BOOTSTRAP = "ray_bootstrap_config.yaml"  # in a head's home folder; it also stops the look-ups
 EMPTY_BOOTSTRAP = "{}"
 REAL_HOME = "RINKSIDE_REAL_HOME"
+RAY_TMPDIR = "RAY_TMPDIR"
+MAX_TMPDIR_BYTES = 16  # Ray's sockets lie 90 bytes deeper, and a socket's path may have 107
 
 LOGGING: dict[str, Any] = {"log_to_driver": False, "configure_logging": False}
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_AUTO_CONNECT": "0",  # or a stray call would start a Ray with none of this
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
+    "RAY_kill_child_processes_on_worker_exit": "0",  # a game gets its time to close
     "PYTHONWARNINGS": "ignore",
 }
 
@@ -65,7 +69,7 @@ def ray_session(log: Path, settings: Settings | None = None) -> Iterator[None]:
         noise_to(log) as silence,
         log.open("a", buffering=1, encoding="utf-8") as file,
         contextlib.redirect_stdout(file if settings else sys.stdout),
-        contextlib.nullcontext() if joining else reaping(),
+        contextlib.nullcontext() if joining else reaping(_private_folder()),
     ):
         try:
             with contextlib.nullcontext() if joining else _private_home(), _importing_meanwhile():
@@ -83,6 +87,7 @@ def restore_home() -> None:
     """Call in a worker before it launches a game, which may keep files in the user's home."""
     if is_private():
         os.environ["HOME"] = os.environ[REAL_HOME]
+        os.environ.pop(MARK, None)  # a game has a guard of its own, which lets it close
 
 
 def _join(settings: Settings | None) -> None:
@@ -98,6 +103,14 @@ def _join(settings: Settings | None) -> None:
         ) from error
     except ray.exceptions.RuntimeEnvSetupError as error:
         raise UserError(f"cannot send the game's folder to the nodes: {error}") from error
+
+
+def _private_folder() -> str:
+    """For Ray's sockets and logs. Only this user can read it."""
+    wanted = os.environ.get(RAY_TMPDIR) or tempfile.gettempdir()
+    parent = wanted if len(os.fsencode(wanted)) <= MAX_TMPDIR_BYTES else "/tmp"
+    os.environ[RAY_TMPDIR] = folder = tempfile.mkdtemp(prefix="rinkside-", dir=parent)
+    return folder
 
 
 @contextlib.contextmanager

@@ -1,7 +1,9 @@
-"""The part of a policy that plays, as plain arrays: no value head and no exploration."""
+"""The part of a policy that plays, as plain arrays: it has no value head."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
+
+import numpy as np
 
 from rinkside_envs.game import Floats
 from rinkside_rl.policy import MAX_DEVIATIONS, About, Policy
@@ -28,6 +30,7 @@ class Blueprint:
     scale: Scale | None
     trunk: tuple[Layer, ...]  # a ReLU follows each
     head: Layer  # each branch's logits, then the amounts
+    deviations: Floats | None  # of the amounts, if the policy samples
 
     @classmethod
     def of(cls, policy: Policy) -> Self:
@@ -40,7 +43,9 @@ class Blueprint:
             for number in range(len(about.hidden))
         )
         head = Layer(weights["head.weight"][:-1], weights["head.bias"][:-1])  # the value is last
-        return cls(about, scale, trunk, head)
+        return cls(
+            about, scale, trunk, head, np.exp(weights["log_std"]) if about.stochastic else None
+        )
 
     @property
     def description(self) -> dict[str, Any]:
@@ -56,4 +61,4 @@ class Blueprint:
             # A list, because not every JSON reader keeps the order of an object's keys.
             "branches": [{"name": name, "choices": each} for name, each in spaces.actions.items()],
             "amounts": spaces.amounts,
-        }
+        } | ({"stochastic": True} if about.stochastic else {})

@@ -12,6 +12,7 @@ from rinkside_envs.game import Floats
 from rinkside_rl.export.blueprint import Blueprint
 
 LANES = 4
+SAMPLING_FORMAT = 2  # an addon that reads only format 1 would take the likeliest action
 
 
 def godot_resource(blueprint: Blueprint) -> bytes:
@@ -23,6 +24,8 @@ def godot_resource(blueprint: Blueprint) -> bytes:
     if blueprint.scale:
         mean, deviation, limit = blueprint.scale
         entries["scale"] = {"mean": _fours(mean), "deviation": _fours(deviation, 1), "limit": limit}
+    if blueprint.deviations is not None:
+        entries |= {"rinkside_format": SAMPLING_FORMAT, "deviations": blueprint.deviations.tolist()}
     header = '[gd_resource type="Resource" format=3]\n\n[resource]\n'
     # The inspector hides metadata that starts with "_", and so never draws the weights.
     return f"{header}metadata/_rinkside = {_literal(entries)}\n".encode()

@@ -74,9 +74,20 @@ def _actions(graph: _Graph, blueprint: Blueprint, features: str) -> list[str]:
     actions, start = [], 0
     for choices in blueprint.about.spaces.actions.values():
         logits = graph.linear(features, blueprint.head, slice(start, start + len(choices)))
-        likeliest = graph.add("ArgMax", logits, axis=1, keepdims=1)
-        actions.append(graph.add("Cast", likeliest, to=TensorProto.FLOAT))
+        if blueprint.deviations is not None:  # the largest logit after Gumbel noise is a sample
+            draws = graph.add("RandomUniformLike", logits)
+            logits = graph.add(
+                "Sub", logits, graph.add("Log", graph.add("Neg", graph.add("Log", draws)))
+            )
+        chosen = graph.add("ArgMax", logits, axis=1, keepdims=1)
+        actions.append(graph.add("Cast", chosen, to=TensorProto.FLOAT))
         start += len(choices)
     if blueprint.about.spaces.amounts:
-        actions.append(graph.clip(graph.linear(features, blueprint.head, slice(start, None)), 1))
+        amounts = graph.linear(features, blueprint.head, slice(start, None))
+        if blueprint.deviations is not None:
+            draws = graph.add("RandomNormalLike", amounts)
+            amounts = graph.add(
+                "Add", amounts, graph.add("Mul", draws, graph.constant(blueprint.deviations))
+            )
+        actions.append(graph.clip(amounts, 1))
     return actions

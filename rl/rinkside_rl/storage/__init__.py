@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rinkside_proto.errors import UserError
@@ -11,6 +11,14 @@ from rinkside_proto.errors import UserError
 S3 = "s3://"
 JOB_CONFIG = "RAY_JOB_CONFIG_JSON_ENV_VAR"  # set by `ray job submit`
 RUNS = Path("runs")
+
+open_mirrors: list[Callable[[], None]] = []  # each one's `close`
+
+
+def finish_uploads() -> None:
+    """For a process that must exit without unwinding."""
+    for close in open_mirrors:
+        close()
 
 
 def lasting(path: Path) -> Path:

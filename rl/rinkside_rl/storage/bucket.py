@@ -42,14 +42,18 @@ class Bucket:
         """With no `file`, the URL itself is taken to name one."""
         return {"Bucket": self.name, "Key": f"{self.folder}/{file}".rstrip("/")}
 
-    def files(self) -> list[str]:
-        """Without folder markers, and keys that would lead out of a local folder."""
+    def files(self) -> dict[str, str]:
+        """Each one's ETag. Without folder markers, and keys that lead out of a local folder."""
         prefix = f"{self.folder}/"
         with self.errors():
             listing = self.client.get_paginator("list_objects_v2")
             pages = listing.paginate(Bucket=self.name, Prefix=prefix)
-            keys = [entry["Key"] for page in pages for entry in page.get("Contents", [])]
-        return [file for key in keys if _is_plain(file := key.removeprefix(prefix))]
+            tags = {
+                each["Key"]: each["ETag"] for page in pages for each in page.get("Contents", [])
+            }
+        return {
+            file: tag for key, tag in tags.items() if _is_plain(file := key.removeprefix(prefix))
+        }
 
     def download(self, file: str, path: Path) -> None:
         with self.errors():
@@ -57,9 +61,10 @@ class Bucket:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, content)
 
-    def upload(self, file: str, content: bytes) -> None:
+    def upload(self, file: str, content: bytes) -> str:
+        """Returns its ETag."""
         with self.errors():
-            self.client.put_object(**self.at(file), Body=content)
+            return str(self.client.put_object(**self.at(file), Body=content)["ETag"])
 
     def delete(self, file: str) -> None:
         with self.errors():

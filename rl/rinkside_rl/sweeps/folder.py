@@ -17,6 +17,7 @@ from rinkside_rl.tensorfile import write_atomically
 LEDGER = "sweep.json"
 BEST_SETTINGS = "best.yaml"
 LOG = "sweep.log"
+STOPPING = ".stopping"  # tells the trials to save at once, which a message through Tune cannot
 
 _LEDGER = TypeAdapter(Ledger)
 
@@ -40,6 +41,7 @@ class SweepFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = lock(path, "sweep")
+        (path / STOPPING).unlink(missing_ok=True)
 
     @classmethod
     def create(cls, path: Path, ledger: Ledger) -> Self:

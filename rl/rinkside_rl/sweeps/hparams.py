@@ -1,6 +1,5 @@
 """Writes a candidate's row of TensorBoard's HParams view."""
 
-import contextlib
 import shutil
 from pathlib import Path
 
@@ -24,12 +23,12 @@ def write_hparams(sweep_path: Path, candidate: Candidate, space: Space) -> None:
         and not all(isinstance(value, int | float) for value in dimension.values)
     }
     values = {key: spell(v) if key in words else v for key, v in candidate.values.items()}
-    with contextlib.closing(Charts(path, 0)) as charts:
-        for summary in hparams(values, _scalars(candidate.averages()), words):
-            charts.summary(summary, 0)
-        for round in range(1, candidate.rounds + 1):
-            averages = candidate.averages(round)
-            charts.scalars(_scalars(averages), int(averages["steps"]))
+    charts = Charts(path, 0)
+    for summary in hparams(values, _scalars(candidate.averages()), words):
+        charts.summary(summary, 0)
+    for round in range(1, candidate.rounds + 1):
+        averages = candidate.averages(round)
+        charts.scalars(_scalars(averages), int(averages["steps"]))
 
 
 def _scalars(averages: dict[str, float]) -> dict[str, float]:

@@ -13,7 +13,8 @@ from rinkside_rl.exam import Exam
 from rinkside_rl.folder import LOG, RunFolder
 from rinkside_rl.noise import noise_to
 from rinkside_rl.run import Run
-from rinkside_rl.settings import Settings, Stop
+from rinkside_rl.settings import Settings
+from rinkside_rl.sweeps.folder import STOPPING
 from rinkside_rl.sweeps.ledger import Mark
 from rinkside_rl.sweeps.schedule import Leg, News
 
@@ -50,18 +51,17 @@ class Lane:
         with RunFolder(self._sweep_path / leg.name) as folder, noise_to(folder.path / LOG):
             folder.write_settings(settings)
             with self._run(settings, folder) as run:
-                yield from _advance(run, leg)
+                yield from _advance(run, leg, self._sweep_path / STOPPING)
                 run.save()
                 mark = self._examine(run)
         yield News(mark.steps, mark=mark)  # only now, since the sweep may copy the folder
 
     @contextlib.contextmanager
     def _run(self, settings: Settings, folder: RunFolder) -> Generator[Run]:
-        # The leg says when to stop, in steps, however long this trial's settings make them take.
-        endless = settings.model_copy(update={"stop": Stop()})
         start, placement = folder.latest(), place(settings, self._lanes)
-        algorithm, self._algorithm = self._algorithm, None
-        run = Run(endless, self._exam.game, folder, placement, start, algorithm, self._exam)
+        algorithm, self._algorithm, exam = self._algorithm, None, self._exam
+        # The leg says when to stop, in steps, however long this trial's settings make them take.
+        run = Run(settings, exam.game, folder, placement, start, algorithm, exam, open_ended=True)
         self._algorithm = run.algorithm
         try:
             yield run
@@ -75,17 +75,18 @@ class Lane:
 
     def _examine(self, run: Run) -> Mark:
         if not (outcome := run.examine()):
-            seconds = self._exam.settings.exam.seconds
-            raise GameError(f"its exam had not ended after exam.seconds, which is {seconds:g}")
+            raise GameError(f"its exam failed: {run.exam_error}")
         return Mark(run.coach.steps, self._exam.grade(outcome).score, **vars(outcome))
 
 
-def _advance(run: Run, leg: Leg) -> Generator[News]:
+def _advance(run: Run, leg: Leg, stopping: Path) -> Generator[News]:
     def over() -> bool:
         steps = run.coach.steps
         return steps > 0 and (steps >= leg.steps or run.coach.seconds >= leg.seconds)
 
     while not over():
         before = run.seconds
-        report = run.advance(over)
-        yield News(report.steps, report.seconds - before, troubles=report.troubles)
+        report = run.advance(lambda: over() or stopping.exists())
+        if stopping.exists():
+            run.save()
+        yield News(report.steps, report.seconds - before, report.troubles, report.messages)

@@ -22,6 +22,7 @@ class Mark:
     draws: int
     losses: int
     mean_return: float
+    cut: int = 0
 
     @property
     def win_rate(self) -> float:

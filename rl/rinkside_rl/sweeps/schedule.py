@@ -34,6 +34,7 @@ class News:
     steps: int | None = None
     seconds: float = 0.0  # of training, since the last news
     troubles: tuple[str, ...] = ()
+    messages: tuple[str, ...] = ()
     mark: Mark | None = None
     error: str | None = None
 

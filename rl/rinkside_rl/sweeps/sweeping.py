@@ -1,7 +1,10 @@
 """`rinkside sweep`, from starting Ray to the final ranking."""
 
 import contextlib
+import functools
 import json
+import sys
+import threading
 
 from rinkside_rl.distributed.start import ray_session
 from rinkside_rl.exam import Exam
@@ -10,7 +13,7 @@ from rinkside_rl.noise import note_log
 from rinkside_rl.settings import AUTO
 from rinkside_rl.storage import S3
 from rinkside_rl.sweeps import summary
-from rinkside_rl.sweeps.folder import LOG
+from rinkside_rl.sweeps.folder import LOG, STOPPING
 from rinkside_rl.sweeps.preparation import Prepared
 from rinkside_rl.sweeps.steward import Steward
 
@@ -19,27 +22,37 @@ NOTHING_RANKED = 1
 
 def sweep(prepared: Prepared, as_json: bool) -> int:
     """Returns the exit status."""
-    interruption = Interruption()
-    steward = Steward(prepared)
+    steward, stdout, once = Steward(prepared), sys.stdout, threading.Lock()
     plan, ledger, folder = prepared.plan, prepared.ledger, prepared.folder
+
+    @functools.cache
+    def report() -> None:
+        steward.scoreboard.close()
+        steward.settle()
+        schedule, name = steward.schedule, prepared.name
+        if as_json:
+            place = name if name.startswith(S3) else str(folder.path.resolve())
+            print(json.dumps(summary.as_json(schedule, place, schedule.over)))
+        else:
+            summary.print_summary(schedule, name, folder.path, schedule.over)
+
+    def conclude() -> None:
+        with once, contextlib.redirect_stdout(stdout):
+            report()
+            stdout.flush()
+
+    interruption = Interruption(conclude, notify=(folder.path / STOPPING).touch)
     trials = plan.candidates * plan.sweep.seeds
     steward.scoreboard.say(f"Sweeping {plan.game.info.name} in {prepared.name}: {trials:,} trials")
     try:
-        with contextlib.suppress(KeyboardInterrupt):  # a second Ctrl-C does not wait for trials
-            if not steward.schedule.over:
-                _run_on_ray(steward, interruption)
+        if not steward.schedule.over:
+            _run_on_ray(steward, interruption)
     except Exception as error:
         if not ledger.candidates:
             note_log(error, folder.path / LOG)
             folder.discard()
         raise
-    steward.settle()
-    finished = steward.schedule.over
-    if as_json:
-        place = prepared.name if prepared.name.startswith(S3) else str(folder.path.resolve())
-        print(json.dumps(summary.as_json(steward.schedule, place, finished)))
-    else:
-        summary.print_summary(steward.schedule, prepared.name, folder.path, finished)
+    conclude()
     return interruption.status or (0 if ledger.ranking() else NOTHING_RANKED)
 
 

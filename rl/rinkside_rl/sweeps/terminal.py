@@ -70,6 +70,8 @@ class Scoreboard:
             if trouble not in self._troubles.get(trial.name, ()):
                 self.say(f"{trial.name}: {trouble}; trying again")
         self._troubles[trial.name] = news.troubles
+        for message in news.messages:
+            self.say(f"{trial.name}: {message}")
         if news.error:
             self.say(f"{trial.name} failed: {news.error}")
         elif not self._live.is_started and (news.mark or time.monotonic() >= self._line_at):
@@ -94,6 +96,9 @@ class Scoreboard:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._live.stop()
 
     def _result(self, news: News) -> str:

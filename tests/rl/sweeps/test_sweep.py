@@ -80,7 +80,7 @@ def test_every_trial_sits_the_base_experiments_exam(grid):
     game = find_game(settings)
     exam = Exam.of(resolve(settings, game), game)
     trial = finished(grid[0])[-1]
-    outcome = exam.sit(read_policy(Path(trial["folder"], POLICY)))
+    _, outcome = exam.sit(read_policy(Path(trial["folder"], POLICY)))
     assert trial["exams"][0]["mean_return"] == pytest.approx(outcome.mean_return)
     assert trial["score"] == pytest.approx(exam.grade(outcome).score, abs=1e-12)
 

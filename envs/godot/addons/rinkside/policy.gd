@@ -6,9 +6,10 @@ extends RefCounted
 
 const Arena := preload("arena.gd")
 
-const FORMAT := 1
+const FORMAT := 2  # the newest that this addon reads
 
 var _file: Dictionary
+var _rng := RandomNumberGenerator.new()  # its own, so that the game's seeded numbers stay as they are
 
 
 func _init(resource: Resource) -> void:
@@ -19,8 +20,8 @@ func _init(resource: Resource) -> void:
 func misfit(arena: Arena, observations: PackedStringArray) -> String:
 	if _file.is_empty():
 		return "it was not written by `rinkside export --godot`"
-	if _file.rinkside_format != FORMAT:
-		return "it has format %s, and this addon reads %d" % [_file.rinkside_format, FORMAT]
+	if _file.rinkside_format > FORMAT:
+		return "it has format %s, and this addon reads up to %d" % [_file.rinkside_format, FORMAT]
 	var trained := "%s, rules version %d" % [_file.game, _file.rules_version]
 	var here := "%s, rules version %d" % [arena.game_name, arena.rules_version]
 	if trained != here:
@@ -29,9 +30,11 @@ func misfit(arena: Arena, observations: PackedStringArray) -> String:
 	return difference if difference else _difference("action", _actions(), _actions_of(arena))
 
 
-## The likeliest action, as the arena's `act` takes it.
+## The likeliest action, or a sampled one if the file says so, as the arena's `act` takes it.
 func decide(arena: Arena, observations: PackedFloat32Array) -> Dictionary:
 	var outputs := _outputs(observations)
+	if _file.get("stochastic"):
+		_add_noise(outputs)
 	var action := {}
 	var at := 0
 	for branch: Dictionary in _file.branches:
@@ -43,6 +46,18 @@ func decide(arena: Arena, observations: PackedFloat32Array) -> Dictionary:
 			action[field.name] = remap(clampf(outputs[at], -1, 1), -1, 1, field.low, field.high)
 			at += 1
 	return action
+
+
+## Gumbel noise for each logit, whose largest is then a sample, and normal noise for each amount.
+func _add_noise(outputs: Array[float]) -> void:
+	var at := 0
+	for branch: Dictionary in _file.branches:
+		for _choice: int in branch.choices.size():
+			outputs[at] -= log(-log(_rng.randf_range(1e-12, 1 - 1e-7)))
+			at += 1
+	for deviation: float in _file.deviations:
+		outputs[at] += _rng.randfn(0, deviation)
+		at += 1
 
 
 func _outputs(observations: PackedFloat32Array) -> Array[float]:
