@@ -12,12 +12,12 @@ from benchmarks.measure import train_once
 from rinkside_envs.artillery import GAME, navigation
 from rinkside_envs.artillery.rules import Edge, Mode
 from rinkside_envs.artillery.state import terrains_on
+from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.launcher import host_command
-from rinkside_envs.replay.tape import Stage
-from rinkside_envs.venue import Where, visit
+from rinkside_envs.replay.recording import LocalSimulation
 from rinkside_proto.table import Board
-from rinkside_rl.evaluation import evaluate
-from rinkside_rl.players import contestant, load_player
+from rinkside_rl.evaluation.matches import evaluate
+from rinkside_rl.evaluation.players import contestant, load_player
 
 MAPS = 1_000
 SLOTS = np.arange(MAPS, dtype=np.int32)
@@ -35,14 +35,14 @@ def play(link, player: str, rival: str, **options: float) -> Board:
 
 def routes(played: Board) -> tuple[np.ndarray, np.ndarray]:
     """For each moving drill: the jumps of its A* route, and whether it needs a double jump."""
-    stage = Stage(GAME, MAPS)
+    local = LocalSimulation(GAME, MAPS)
     for channel in ("match", "seats"):
-        stage.board[channel][:] = played[channel]
-    stage.simulation.start(SLOTS)
+        local.board[channel][:] = played[channel]
+    local.simulation.start(SLOTS)
     jumps, needs_double = np.zeros(MAPS), np.zeros(MAPS, bool)
     for slot, seat in zip(*OWN, strict=True):
-        chart, terrain = stage.simulation.hidden["charts"][slot], terrains_on(stage.board)[slot]
-        bodies = stage.board["bodies"][slot]
+        chart, terrain = local.simulation.hidden["charts"][slot], terrains_on(local.board)[slot]
+        bodies = local.board["bodies"][slot]
         start, goal = (navigation.spot_under(terrain, bodies[each]) for each in (seat, 1 - seat))
         cost = navigation.search(chart, start, goal, Edge.JUMP.value)
         needs_double[slot] = cost == navigation.UNREACHABLE
@@ -88,7 +88,7 @@ def main() -> None:
     folder = parser.parse_args().folder
     move, fire, duel = (str(train_once(folder / name, name)) for name in EXPERIMENTS)
     duellists = {"one policy": duel, "split brains": f"move={move},fire={fire}"}
-    with visit(Where(host_command("artillery"), MAPS)) as link:
+    with connect(Endpoint(host_command("artillery"), MAPS)) as link:
         print("scripted", duelling(link, "scripted", "random"))
         print("scripted", moving(link, "scripted"))
         print("scripted", firing(link, "scripted"))

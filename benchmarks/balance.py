@@ -10,7 +10,7 @@ import numpy as np
 
 from rinkside_envs.polypuck import GAME
 from rinkside_proto.table import Board, End, new_board
-from rinkside_rl.ratings import BASE, Pairing, fit_ratings
+from rinkside_rl.rollout.ratings import BASE, Pairing, fit_ratings
 
 _BOTS = GAME.info.bots[::-1]  # strongest first
 PAIRINGS = (*itertools.combinations(_BOTS, 2), ("goap", "goap"), ("keeper", "keeper"))

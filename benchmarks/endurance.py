@@ -18,11 +18,10 @@ from rinkside_envs.launcher import HostProcess, host_command
 from rinkside_envs.local import LocalLink
 from rinkside_envs.polypuck import GAME
 from rinkside_proto import Link
-from rinkside_rl.evaluation import evaluate
-from rinkside_rl.folder import RunFolder
-from rinkside_rl.players import contestant, load_player
-from rinkside_rl.policy import read_policy
-from rinkside_rl.terminal import describe
+from rinkside_rl.evaluation.matches import describe, evaluate
+from rinkside_rl.evaluation.players import contestant, load_player
+from rinkside_rl.storage.policy_file import read_policy
+from rinkside_rl.storage.run_folder import RunFolder
 from tests.support.cli import Background, wait_for
 from tests.support.relay import relay
 from tests.support.weather import Weather
@@ -40,21 +39,21 @@ def memory(*words: str) -> None:
 
 
 def kills() -> None:
-    chance, steps, waits = random.Random(1), [0], []
+    rng, steps, waits = random.Random(1), [0], []
     with tempfile.TemporaryDirectory() as out:
         policy = Path(out, "policy.safetensors")
         small = ("matches_per_worker=16", "ppo.batch=256", "checkpoint.seconds=0")
         words: tuple[str, ...] = (*small, "stop.seconds=999", "--out", out)
         for _ in range(KILLS):
             with Background("train", *words) as run:
-                wait_for(lambda: policy.exists() and read_policy(policy).about.steps > steps[-1])
-                time.sleep(chance.uniform(0.1, 1))
+                wait_for(lambda: policy.exists() and read_policy(policy).metadata.steps > steps[-1])
+                time.sleep(rng.uniform(0.1, 1))
                 run.kill()
                 killed = time.monotonic()
                 wait_for(lambda: not run.family())
                 waits.append(time.monotonic() - killed)
             with RunFolder(Path(out)) as folder:
-                steps.append(folder.latest().policy.about.steps)
+                steps.append(folder.latest().policy.metadata.steps)
             assert steps[-1] > steps[-2], "the run did not carry on"
             words = ("--resume", out)
     print(f"{KILLS} kills, each resumed. Seconds until no process was left: {spread(waits, '.1f')}")

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from rinkside_rl.evaluation import FIRST_EXAM_SEED
+from rinkside_rl.evaluation.players import game_of
 from rinkside_rl.export import export
-from rinkside_rl.folder import POLICY
-from rinkside_rl.players import game_of
-from rinkside_rl.policy import read_policy
+from rinkside_rl.rollout.collector import FIRST_EXAM_SEED
+from rinkside_rl.storage.policy_file import read_policy
+from rinkside_rl.storage.run_folder import POLICY
 from tests.godot.engine import ROOT, fresh_copy, godot, scene_command, tournament
 from tests.godot.policies import disagreements
 from tests.support.cli import rinkside_json

@@ -12,7 +12,7 @@ from pathlib import Path
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from benchmarks.measure import RINKSIDE, measure, print_table, spread, train
-from rinkside_rl.folder import RunFolder
+from rinkside_rl.storage.run_folder import RunFolder
 
 ROUNDS = 3
 SIZES = {

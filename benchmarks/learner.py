@@ -9,34 +9,39 @@ import timeit
 import torch
 
 from benchmarks.measure import hardware, print_table, spread
-from rinkside_rl.batch import Batch
-from rinkside_rl.network import Network, uses_bf16
-from rinkside_rl.ppo import Trainer
-from rinkside_rl.settings import PPO
-from tests.support.learning import coach_for, sampled_batch
+from rinkside_rl.model.batch import Batch
+from rinkside_rl.model.network import new_policy
+from rinkside_rl.model.policy import Policy
+from rinkside_rl.model.spec import INPUTS
+from rinkside_rl.ppo.learner import Learner
+from tests.support.learning import config_for, sampled_batch
 
-FRAGMENT = 16_384  # steps
+FRAGMENT, MATCHES = 16_384, 1_024  # steps, and their rows
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 # The hidden layers, the fragments in a batch, and the minibatch.
 CASES = [("[128, 128]", 1, 2_048), ("[512, 512, 512]", 1, 2_048)]
 GPU_CASES = [("[128, 128]", 8, 2_048), ("[128, 128]", 8, 16_384), ("[128, 128]", 64, 32_768)]
 
 
-def learn(trainer: Trainer, batches: list[Batch], settings: PPO) -> None:
-    assert trainer.update(batches, settings, 0)
-    trainer.network.weights()
-    trainer.moments()
+def fragment(policy: Policy, dtype: torch.dtype, seed: int) -> Batch:
+    """With the shapes and types that a worker sends."""
+    steps = sampled_batch(policy, FRAGMENT + MATCHES, seed)
+    inputs = torch.tensor(steps.observations[INPUTS][0]).to(dtype)
+    inputs = inputs.view(torch.int16) if dtype == torch.bfloat16 else inputs
+    seen, ends, acting, *rest = (
+        each.reshape(-1, MATCHES, *each.shape[1:])
+        for each in (inputs.numpy(), *(array[0] for array in steps[1:]))
+    )
+    return Batch({INPUTS: seen}, ends, acting, *(each[:-1] for each in rest))
 
 
 def timed(hidden: str, fragments: int, minibatch: int) -> list[object]:
-    coach = coach_for(f"model.hidden={hidden}", f"ppo.minibatch={minibatch}", "ppo.lr=1e-5")
-    trainer = Trainer(Network.of(coach.policy).to(DEVICE))
-    batches = [sampled_batch(coach.policy, FRAGMENT, seed) for seed in range(fragments)]
-    if uses_bf16("auto", DEVICE):
-        trainer.network.bf16 = True
-        halves = (torch.tensor(b.observations).bfloat16().view(torch.int16) for b in batches)
-        batches = [b._replace(observations=h.numpy()) for b, h in zip(batches, halves, strict=True)]
-    job = functools.partial(learn, trainer, batches, coach.settings.ppo)
+    config = config_for(f"model.hidden={hidden}", f"ppo.minibatch={minibatch}", "ppo.lr=1e-5")
+    policy = new_policy(config.game, config.settings.model.hidden, 1)
+    learner = Learner(policy, {}, "auto", DEVICE)
+    batches = [fragment(policy, learner.network.dtype, seed) for seed in range(fragments)]
+    job = functools.partial(learner.update, batches, config.settings.ppo, 0)
+    assert job().health
     seconds = timeit.repeat(job, number=1, repeat=17)[2:]
     rates = spread([fragments * FRAGMENT / each / 1e6 for each in seconds], ".2f")
     return [hidden, f"{fragments * FRAGMENT:,}", f"{minibatch:,}", rates]

@@ -13,9 +13,9 @@ from pathlib import Path
 from benchmarks.measure import RINKSIDE, measure, print_table, spread
 from rinkside_envs.local import LocalLink
 from rinkside_envs.polypuck import GAME
-from rinkside_rl.controllers import PolicyController
-from rinkside_rl.evaluation import evaluate
-from rinkside_rl.policy import read_policy
+from rinkside_rl.evaluation.matches import evaluate
+from rinkside_rl.rollout.controllers import PolicyController
+from rinkside_rl.storage.policy_file import read_policy
 
 GOAL = 0.9
 STRIDE = 500_000  # steps; one policy of each is judged

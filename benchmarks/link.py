@@ -16,13 +16,13 @@ from unittest import mock
 import numpy as np
 import psutil
 
+from rinkside_envs.connection import Connection, Endpoint
 from rinkside_envs.host import serve
 from rinkside_envs.launcher import host_command
 from rinkside_envs.polypuck import GAME
 from rinkside_envs.polypuck.simulation import PolyPuckSimulation
 from rinkside_envs.polypuck.task import PolyPuckTask
 from rinkside_envs.referee import Referee
-from rinkside_envs.venue import Venue, Where
 from rinkside_proto import Link, LinkLostError, limits
 from rinkside_proto.client import ClientEnd
 from rinkside_proto.deltas import Mirror, Publisher
@@ -163,8 +163,8 @@ def traffic(seconds=20):
 
 def recovery():
     """Seconds from a signal to the host until the first step on its replacement."""
-    with contextlib.closing(Venue(Where(host_command("polypuck"), 256))) as venue:
-        link = venue.open()
+    with contextlib.closing(Connection(Endpoint(host_command("polypuck"), 256))) as connection:
+        link = connection.open()
         for sign in (signal.SIGKILL, signal.SIGSTOP):
             children = psutil.Process().children()
             next(child for child in children if "polypuck" in child.cmdline()).send_signal(sign)
@@ -172,8 +172,8 @@ def recovery():
             try:
                 list(link.play())
             except LinkLostError as error:
-                venue.fail(error)
-            (link := venue.open()).step()
+                connection.fail(error)
+            (link := connection.open()).step()
             print(f"{sign.name}: {time.monotonic() - began:.1f} s")
 
 

@@ -18,16 +18,17 @@ import psutil
 import torch
 
 from benchmarks.measure import print_table
-from rinkside_rl.batch import Batch
-from rinkside_rl.charts import Charts
-from rinkside_rl.clips import clip
-from rinkside_rl.distributed.start import ray_session
-from rinkside_rl.habits import Habits
-from rinkside_rl.network import Network, uses_bf16
-from rinkside_rl.ppo import Trainer
-from rinkside_rl.preparation import prepare
-from rinkside_rl.sampler import Sampler
-from tests.support.learning import coach_for
+from rinkside_rl.distributed.launch import open_backend
+from rinkside_rl.evaluation.clips import clip
+from rinkside_rl.metrics.event_writer import EventWriter
+from rinkside_rl.model.network import Network
+from rinkside_rl.model.spec import INPUTS
+from rinkside_rl.ppo.learner import Learner
+from rinkside_rl.rollout.action_statistics import ActionStatistics
+from rinkside_rl.rollout.sampler import Sampler
+from rinkside_rl.train.preparation import prepare
+from rinkside_rl.train.run import Run
+from tests.support.learning import loop_for, sampled_batch
 
 WINDOW_SECONDS = 10
 ROLES = {"Runner": "worker", "rinkside_envs.host": "game"}
@@ -36,7 +37,7 @@ PARTS = ("driver", "learner", "worker", "game", "ray")
 
 def arithmetic(network: Network, rows: int) -> float:
     """The seconds that the matrix products of one forward pass take, and nothing else."""
-    kind = torch.bfloat16 if network.bf16 else torch.float32
+    kind = network.dtype
     weights = [layer.weight.detach().to(kind) for layer in (*network.trunk, network.head)]
     pairs = [(torch.ones(rows, weight.shape[1], dtype=kind), weight.T) for weight in weights]
     return min(timeit.repeat(lambda: [a @ b for a, b in pairs], number=1, repeat=50))
@@ -45,20 +46,20 @@ def arithmetic(network: Network, rows: int) -> float:
 def parts() -> None:
     """One core at a time, with no Ray."""
     torch.set_num_threads(1)
-    coach = coach_for()
-    settings, network = coach.settings, Network.of(coach.policy)
-    network.bf16 = uses_bf16(settings.model.precision, torch.device("cpu"))
+    loop = loop_for()
+    settings, learner = loop.config.settings, loop.backend.learner
+    network = learner.network
     with contextlib.closing(Sampler(0)) as sampler:
-        fragments = [sampler.sample(coach.assignment(), request) for request in range(40)][10:]
-    batch, trainer = fragments[-1].batch, Trainer(network)
-    rows, minibatch = len(batch.acting), settings.ppo.minibatch
-    update = timeit.repeat(lambda: trainer.update([batch], settings.ppo, 0), number=1, repeat=30)
+        fragments = [sampler.sample(loop.assignment(), request) for request in range(40)][10:]
+    batch = fragments[-1].batch
+    rows, minibatch = batch.size, settings.ppo.minibatch
+    update = timeit.repeat(lambda: learner.update([batch], settings.ppo, 0), number=1, repeat=30)
     forward = arithmetic(network, minibatch) * rows / minibatch
     first_layer = network.trunk[0].weight.numel() / sum(p.numel() for p in network.parameters())
     seconds = {
-        "Game, link and reward terms": [f.sums["seconds_game"] for f in fragments],
-        "Observations, commands and advantages": [f.sums["seconds_task"] for f in fragments],
-        "Inference and sampling": [f.sums["seconds_policy"] for f in fragments],
+        "Game, link and reward terms": [f.totals["seconds_game"] for f in fragments],
+        "Observations and commands": [f.totals["seconds_task"] for f in fragments],
+        "Inference and sampling": [f.totals["seconds_policy"] for f in fragments],
         "…of which matrix products": [forward],
         "Update": update,
         # Going back costs twice as much as going forward, but the inputs need no gradient.
@@ -69,26 +70,27 @@ def parts() -> None:
     }
     costs = ((name, f"{statistics.median(s) / rows * 1e6:.2f}") for name, s in seconds.items())
     print_table(("Part", "µs a step"), costs)
-    print(f"A step is {sum(column.nbytes for column in batch) / rows:.0f} bytes of a fragment.")
+    arrays = (batch.observations[INPUTS], *batch[1:])
+    print(f"A step is {sum(array.nbytes for array in arrays) / rows:.0f} bytes of a fragment.")
     tiny = settings.ppo.model_copy(update={"minibatch": 1, "epochs": 1})
-    few = Batch(*(column[:100] for column in batch))
-    calls = min(timeit.repeat(lambda: trainer.update([few], tiny, 0), number=1, repeat=5)) / 100
+    few = sampled_batch(loop.policy, 100)
+    calls = min(timeit.repeat(lambda: learner.update([few], tiny, 0), number=1, repeat=5)) / 100
     print(f"A minibatch of one step, which is all overhead, takes {calls * 1e3:.2f} ms.\n")
 
 
 def watching() -> None:
     """What clips and the diagnosis take of the CPU."""
-    coach = coach_for()
-    game, random = coach.assignment().game, np.random.default_rng(0)
+    loop = loop_for()
+    game, random = loop.config.game, np.random.default_rng(0)
     with contextlib.closing(Sampler(0)) as sampler:
-        batch = [sampler.sample(coach.assignment(), request) for request in range(2)][-1].batch
-    places = Habits.of(batch, game, random).places
+        batch = [sampler.sample(loop.assignment(), request) for request in range(2)][-1].batch
+    places = ActionStatistics.of(batch, game, random).places
     with tempfile.TemporaryDirectory() as out:
-        charts = Charts(Path(out), 0)
+        charts = EventWriter(Path(out), 0)
         jobs = {
-            "Counting a fragment's habits": lambda: Habits.of(batch, game, random),
+            "Counting a fragment's actions": lambda: ActionStatistics.of(batch, game, random),
             "A heat map": lambda: charts.heat_map("map", places, 0),
-            "A clip": lambda: clip(game, coach.policy, "goap"),
+            "A clip": lambda: clip(game, loop.policy, "goap"),
         }
         for name, job in jobs.items():
             seconds = timeit.repeat(job, timer=time.process_time, number=1, repeat=5)
@@ -107,33 +109,29 @@ def cpu_seconds() -> Counter[str]:
 
 def with_workers(workers: int) -> list[object]:
     """The learner shares the driver's process here, so its updates are timed apart."""
-    update, learning = Trainer.update, []
+    update, learning = Learner.update, []
 
     def timed_update(*arguments):
         started, health = time.process_time(), update(*arguments)
         learning.append(time.process_time() - started)
         return health
 
-    Trainer.update = timed_update
+    Learner.update = timed_update
     words = (f"workers={workers}", "exam.matches=0", "stop.seconds=999")
     with (
         tempfile.TemporaryDirectory() as out,
         prepare(None, words, out=out, resume=None) as prepared,
-        ray_session(Path(out, "log"), prepared.settings),
+        open_backend(prepared.config, Path(out, "log")) as backend,
     ):
-        from rinkside_rl.distributed.placement import place
-        from rinkside_rl.run import Run
-
-        settings = prepared.settings
-        run = Run(settings, prepared.game, prepared.folder, place(settings))
+        settings, run = prepared.config.settings, Run(prepared.config, backend, prepared.folder)
         with contextlib.closing(run):
-            while run.algorithm.healthy_workers < workers or len(learning) < 3:
+            while sum(backend.status.workers.values()) < workers or len(learning) < 3:
                 run.advance()
             learning.clear()
-            before, first, started = cpu_seconds(), run.coach.steps, time.monotonic()
+            before, first, started = cpu_seconds(), run.loop.steps, time.monotonic()
             while time.monotonic() < started + WINDOW_SECONDS:
                 run.advance()
-            used, steps = cpu_seconds() - before, run.coach.steps - first
+            used, steps = cpu_seconds() - before, run.loop.steps - first
             rate = steps / (time.monotonic() - started)
     used["learner"] = sum(learning)
     used["driver"] -= used["learner"]

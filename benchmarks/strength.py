@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.measure import RINKSIDE, measure, print_table, train_once
-from rinkside_rl.difficulty import LEVELS
+from rinkside_rl.evaluation.difficulty import LEVELS
 
 RUNS = {f"seed-{seed}": (f"seed={seed}",) for seed in (1, 2, 3)} | {"league": ("polypuck-league",)}
 

@@ -17,8 +17,10 @@ os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])  # for the games in te
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-NEEDS = {"root": "root", "godot": "Godot", "dotnet": ".NET"}  # by mark
-LEFT_OUT = "left out for want of "
+pytest_plugins = ["tests.support.aws"]
+
+NEEDS = {"root": "root", "godot": "Godot", "dotnet": ".NET", "slow": "20 s or more"}  # by mark
+LEFT_OUT = "left out, as it needs "
 
 
 def pytest_addoption(parser):

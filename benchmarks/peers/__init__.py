@@ -7,10 +7,10 @@ import argparse
 import json
 import time
 
-from rinkside_envs.game import load_game
-from rinkside_rl.experiment import load_settings
-from rinkside_rl.resolution import resolve
-from rinkside_rl.settings import Settings
+from rinkside_envs.registry import load_game
+from rinkside_rl.config.experiment import load_settings
+from rinkside_rl.config.resolution import resolve
+from rinkside_rl.config.settings import Settings
 
 ENV_ID = "rinkside_envs:rinkside/polypuck-v0"
 WARM_UP_UPDATES = 2

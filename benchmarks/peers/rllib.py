@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.peers import ENV_ID, Meter, parse
+from rinkside_rl.config.settings import Settings
 from rinkside_rl.distributed.start import ray_session
-from rinkside_rl.settings import Settings
 
 
 def train(settings: Settings, runners: int, threads: int) -> Meter:

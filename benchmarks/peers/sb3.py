@@ -16,10 +16,11 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from benchmarks.peers import ENV_ID, Meter, parse
 from rinkside_envs.polypuck import GAME
-from rinkside_rl.coach import first_checkpoint
-from rinkside_rl.policy import Policy, write_policy
-from rinkside_rl.ppo import decay
-from rinkside_rl.settings import Settings
+from rinkside_rl.config.settings import Settings
+from rinkside_rl.model.network import new_policy
+from rinkside_rl.model.policy import Policy
+from rinkside_rl.ppo.learner import decay
+from rinkside_rl.storage.policy_file import write_policy
 
 SNAPSHOT_SECONDS = 2.0
 
@@ -99,7 +100,7 @@ def as_policy(model: PPO, blank: Policy) -> Policy:
     for part in ("weight", "bias"):
         heads = [head.state_dict()[part] for head in (policy.action_net, policy.value_net)]
         weights[f"head.{part}"] = np.concatenate(heads)
-    return Policy(blank.about, blank.weights | weights)
+    return Policy(blank.metadata, blank.weights | weights)
 
 
 def main() -> None:
@@ -108,7 +109,7 @@ def main() -> None:
     options, settings = parse(parser)
     torch.set_num_threads(options.threads)
     model, meter, ppo = build(settings), Meter(settings.stop.seconds), settings.ppo
-    blank, saved_at = first_checkpoint(settings, GAME).policy, time.monotonic()
+    blank, saved_at = new_policy(GAME, settings.model.hidden, settings.seed), time.monotonic()
     model.set_logger(Logger(None, []))
     model.lr_schedule = lambda _: ppo.lr * decay(model.num_timesteps, ppo)
     while model.num_timesteps < (settings.stop.steps or float("inf")):

@@ -5,7 +5,7 @@ Importing this package registers each built-in game with Gymnasium, as `rinkside
 
 import gymnasium
 
-from rinkside_envs.game import game_names
+from rinkside_envs.registry import game_names
 
 
 def _register() -> None:

@@ -1,4 +1,4 @@
-"""The batched environment: one player in each of a link's matches, and whoever it plays against."""
+"""The batched environment: players in a link's matches, and whoever they play against."""
 
 from collections.abc import Callable, Mapping
 
@@ -22,30 +22,50 @@ _RUNNING, _CUT = End.RUNNING.value, End.CUT.value  # NumPy takes microseconds to
 class Env:
     """Call `begin`, then `step`. An ended match holds until `begin` names its slot again.
 
-    After each step, for each slot:
+    A row is a player, which is a seat in a slot. By default there is one in each slot, so row and
+    slot have the same number. After each step, for each row:
 
-    - `terms[slot, term]` is what the player earned in that step, before weighting;
-    - `totals[slot, term]` is the same over the match so far;
-    - `end[slot]` is an `End`, and `acting[slot]` says whether the next action counts.
+    - `terms[row, term]` is what the player earned in that step, before weighting;
+    - `totals[row, term]` is the same over the match so far;
+    - `end[row]` is its match's `End`, and `acting[row]` says whether its next action counts.
     """
 
-    def __init__(self, game: Game, link: Link) -> None:
+    def __init__(self, game: Game, link: Link, players: Players | None = None) -> None:
         check_hosted(game.info, link.game)
         self.link = link
-        self.size = link.matches
-        slots = np.arange(self.size, dtype=np.int32)
-        # With every seat at hand, the player takes them in turn and so meets both sides.
-        self.players = Players(slots, np.array(link.seats, np.int32)[slots % len(link.seats)])
+        self.slots = slots = np.arange(link.matches, dtype=np.int32)
+        # With every seat at hand, a lone player takes them in turn and so meets both sides.
+        seats = np.array(link.seats, np.int32)[slots % len(link.seats)]
+        self.players = players or Players(slots, seats)
+        self.size = len(self.players.slots)
+        self.weights = game.weights()
         self.totals = np.zeros((self.size, len(game.rewards)), np.float32)
         self.terms = np.zeros_like(self.totals)
         self.end = np.full(self.size, End.CUT, np.int8)
         self.acting = np.zeros(self.size, bool)
+        self._row_at = np.full(link.holders.shape, -1, np.int32)  # [slot, seat]
+        self._row_at[self.players] = np.arange(self.size)
+        self._match_end = np.full(link.matches, End.CUT, np.int8)
         self._task = game.task()
         self._seat_acting = link.board["seats"]["acting"]
         self._own_seats = np.ravel_multi_index(self.players, link.holders.shape)
         self._numbers = np.zeros(self.size, np.float32)  # of the matches that `totals` belongs to
-        self._open = np.zeros(self.size, bool)  # begun, and not yet reported as ended
+        self._open = np.zeros(link.matches, bool)  # begun, and not yet reported as ended
         self._controlled: dict[Controller, NDArray[np.bool_]] = {}  # its [slot, seat] mask
+
+    @property
+    def rewards(self) -> Floats:
+        """Of the last step, under `weights`."""
+        return self.terms @ self.weights
+
+    @property
+    def returns(self) -> Floats:
+        """Of the match so far, under `weights`."""
+        return self.totals @ self.weights
+
+    def rows_in(self, slots: Ints) -> Ints:
+        rows = self._row_at[slots]
+        return rows[rows >= 0]
 
     def begin(
         self,
@@ -57,14 +77,14 @@ class Env:
         options: Mapping[str, float] | None = None,
         delays: NDArray[np.integer] | int = 0,
     ) -> None:
-        """Ask for new matches. Without a `player`, the caller plays that seat through `act`."""
+        """Ask for new matches. Without a `player`, the caller plays the rows through `act`."""
         link = self.link
         link.request_match(slots, seeds)
         link.request["delay"][slots] = delays
         for option in link.game.options:
             link.request[option.name][slots] = (options or {}).get(option.name, option.default)
         self._open[slots] = True
-        own = np.arange(link.game.seats) == self.players.seats[slots, None]
+        own = self._row_at[slots] >= 0
         for contestant, seats in ((player, own), (opponent, ~own)):
             which, seat = seats.nonzero()
             self._seat(contestant, slots[which], seat)
@@ -79,30 +99,37 @@ class Env:
         """Play one decision in every match. Returns the slots whose match has just ended."""
         link, match = self.link, self.link.board["match"]
         for controller, seats in self._controlled.items():
-            slots, seat = (seats & (self.end == _RUNNING)[:, None]).nonzero()
+            slots, seat = (seats & (self._match_end == _RUNNING)[:, None]).nonzero()
             if len(slots):
                 players = Players(slots.astype(np.int32), seat.astype(np.int32))
                 controller(link.board, players, link.commands)
         link.step()
-        self._count_rewards(match["number"])
-        self.end[:] = match["end"]
-        stopped = self.end != _RUNNING
-        ending = self._open & stopped
+        self._count_rewards(match["number"].take(self.players.slots))
+        end = self._match_end
+        end[:] = match["end"]
+        ending = self._open & (end != _RUNNING)
         # In real time a request takes a while, and until then the slot shows another match.
         if len(others := (match["number"] != link.request["number"]).nonzero()[0]):
-            self.terms[others], self.end[others] = 0, _CUT
-            stopped[others], ending[others] = True, False
-        np.logical_and(self._seat_acting.take(self._own_seats), ~stopped, out=self.acting)
+            self.terms[self.rows_in(others.astype(np.int32))] = 0
+            end[others], ending[others] = _CUT, False
+        end.take(self.players.slots, out=self.end)
+        np.logical_and(
+            self._seat_acting.take(self._own_seats), self.end == _RUNNING, out=self.acting
+        )
         self._open ^= ending
         return ending.nonzero()[0].astype(np.int32)
 
     def give_up(self, slots: Ints) -> None:
         """Treat these running matches as cut short here, and never report their end."""
-        self.end[slots], self.acting[slots], self._open[slots] = _CUT, False, False
+        rows = self.rows_in(slots)
+        self.end[rows], self.acting[rows] = _CUT, False
+        self._match_end[slots], self._open[slots] = _CUT, False
 
-    def results(self, slots: Ints) -> Floats:
-        """For each of these finished matches: 1 if the player won, -1 if it lost, otherwise 0."""
-        return self.link.board["seats"]["result"][slots, self.players.seats[slots]]
+    def results(self, rows: Ints) -> Floats:
+        """For each of these players whose match is over: 1 if it won, -1 if it lost, or else 0."""
+        return self.link.board["seats"]["result"][
+            self.players.slots[rows], self.players.seats[rows]
+        ]
 
     def _count_rewards(self, numbers: Floats) -> None:
         if len(fresh := (numbers != self._numbers).nonzero()[0]):
@@ -122,6 +149,12 @@ class Env:
         if callable(contestant):
             held = self._controlled.setdefault(contestant, np.zeros(self.link.holders.shape, bool))
             held[slots, seats] = True
+
+
+def every_seat(link: Link) -> Players:
+    """A player on each seat that the link holds, in every match."""
+    slots, seats = np.meshgrid(np.arange(link.matches), link.seats, indexing="ij")
+    return Players(slots.ravel().astype(np.int32), seats.ravel().astype(np.int32))
 
 
 def check_hosted(wanted: GameInfo, hosted: GameInfo) -> None:

@@ -1,11 +1,5 @@
-"""The two parts of a game, and how games are found.
+"""The two parts of a game, and what describes them."""
 
-A game is a folder in this package whose `__init__` defines `GAME`. That import must stay light,
-without Numba, because settings are checked against it before anything starts.
-"""
-
-import importlib
-import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
@@ -13,12 +7,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-import rinkside_envs
-from rinkside_proto.errors import UserError, unknown
 from rinkside_proto.table import Board, GameInfo, Records
 
-EXTERNAL = "external"  # the folder that serves any game which describes itself in its handshake
-_NOT_GAMES = (EXTERNAL, "replay", "viewer")
+EXTERNAL = "external"  # stands for any game that describes itself in its handshake
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
@@ -110,14 +101,6 @@ class Game:
     training_options: Mapping[str, float] = field(default_factory=dict)  # in training, these win
     objective: str | None = None  # the term that measures success, in a game with nothing to win
 
-
-def game_names() -> list[str]:
-    folders = pkgutil.iter_modules(rinkside_envs.__path__)
-    return [folder.name for folder in folders if folder.ispkg and folder.name not in _NOT_GAMES]
-
-
-def load_game(name: str) -> Game:
-    if name not in game_names():
-        raise UserError(unknown("game", name, game_names()))
-    game: Game = importlib.import_module(f"rinkside_envs.{name}").GAME
-    return game
+    def weights(self, chosen: Mapping[str, float] | None = None) -> Floats:
+        """Of the reward terms, in their order: as chosen, or else the default."""
+        return np.array(list({**self.rewards, **(chosen or {})}.values()), np.float32)

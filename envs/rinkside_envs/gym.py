@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from rinkside_envs.game import Floats, Game, Ints, Players
-from rinkside_envs.rink import RENDER_MODES, Rink
+from rinkside_envs.gym_base import RENDER_MODES, GymBase
 from rinkside_proto import End
 from rinkside_proto.errors import UserError
 from rinkside_proto.table import GameInfo
@@ -32,33 +32,33 @@ class GameEnv(gymnasium.Env[Floats, Any]):
         options: Mapping[str, float] | None = None,
         render_mode: str | None = None,
     ) -> None:
-        self._rink = rink = Rink(game, 1, rewards, options, render_mode)
-        self._opponent = _choose_bot(opponent, rink.game.info)
-        self.metadata, self.render_mode = rink.metadata, render_mode
-        self.observation_space, self.action_space = rink.observation_space, rink.action_space
+        self._base = base = GymBase(game, 1, rewards, options, render_mode)
+        self._opponent = _choose_bot(opponent, base.game.info)
+        self.metadata, self.render_mode = base.metadata, render_mode
+        self.observation_space, self.action_space = base.observation_space, base.action_space
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
         super().reset(seed=seed)
-        self._rink.start(self._rink.env.players.slots, self.np_random, self._opponent)
+        self._base.start(self._base.env.players.slots, self.np_random, self._opponent)
         self._paid = 0.0  # what is earned before the first decision comes with the first step
         self._wait_for_turn()
-        return self._rink.observe()[0], {}
+        return self._base.observe()[0], {}
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, Info]:
-        rink, env = self._rink, self._rink.env
-        env.act(rink.rows(action, 1))
+        base, env = self._base, self._base.env
+        env.act(base.rows(action, 1))
         env.step()
         self._wait_for_turn()
-        paid, self._paid = self._paid, float(env.totals[0] @ rink.weights)
+        paid, self._paid = self._paid, float(env.returns[0])
         end = int(env.end[0])
         info = {"result": int(env.results(env.players.slots)[0])} if end else {}
-        return rink.observe()[0], self._paid - paid, end == End.FINISHED, end == End.CUT, info
+        return base.observe()[0], self._paid - paid, end == End.FINISHED, end == End.CUT, info
 
     def render(self) -> Any:
-        return self._rink.picture(0) if self.render_mode else None
+        return self._base.picture(0) if self.render_mode else None
 
     def _wait_for_turn(self) -> None:
-        env = self._rink.env
+        env = self._base.env
         while not (env.acting[0] or env.end[0]):
             env.step()
 
@@ -76,43 +76,43 @@ class GameVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     ) -> None:
-        self._rink = rink = Rink(game, num_envs, rewards, options, render_mode)
-        self._opponent = _choose_bot(opponent, rink.game.info)
+        self._base = base = GymBase(game, num_envs, rewards, options, render_mode)
+        self._opponent = _choose_bot(opponent, base.game.info)
         self._mode = AutoresetMode(autoreset_mode)
         self._ended = np.empty(0, np.int32)  # in the last step
         self.num_envs, self.render_mode = num_envs, render_mode
-        self.metadata = rink.metadata | {"autoreset_mode": self._mode}
-        self.single_observation_space = rink.observation_space
-        self.single_action_space = rink.action_space
-        self.observation_space = batch_space(rink.observation_space, num_envs)
-        self.action_space = batch_space(rink.action_space, num_envs)
+        self.metadata = base.metadata | {"autoreset_mode": self._mode}
+        self.single_observation_space = base.observation_space
+        self.single_action_space = base.action_space
+        self.observation_space = batch_space(base.observation_space, num_envs)
+        self.action_space = batch_space(base.action_space, num_envs)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
         if not isinstance(seed, int | None):
             raise UserError(f"one whole number seeds all the matches, not {seed!r}")
         super().reset(seed=seed)
-        slots = self._rink.env.players.slots[(options or {}).get("reset_mask", slice(None))]
-        self._rink.start(slots, self.np_random, self._opponent)
+        slots = self._base.env.players.slots[(options or {}).get("reset_mask", slice(None))]
+        self._base.start(slots, self.np_random, self._opponent)
         self._ended = np.setdiff1d(self._ended, slots)
-        return self._rink.observe(), self._waiting()
+        return self._base.observe(), self._waiting()
 
     def step(self, actions: Any) -> tuple[Floats, Floats, Flags, Flags, Info]:
-        rink, env = self._rink, self._rink.env
-        env.act(rink.rows(actions, self.num_envs))
+        base, env = self._base, self._base.env
+        env.act(base.rows(actions, self.num_envs))
         if len(self._ended) and self._mode is AutoresetMode.NEXT_STEP:
-            rink.request(self._ended, self.np_random, self._opponent)
+            base.request(self._ended, self.np_random, self._opponent)
         ended = self._ended = env.step()
-        rewards = env.terms @ rink.weights
+        rewards = env.rewards
         terminated, truncated = env.end == End.FINISHED.value, env.end == End.CUT.value
         info = self._conclude(ended) if len(ended) else {}
-        return rink.observe(), rewards, terminated, truncated, info | self._waiting()
+        return base.observe(), rewards, terminated, truncated, info | self._waiting()
 
     def render(self) -> Any:
-        return tuple(map(self._rink.picture, range(self.num_envs))) if self.render_mode else None
+        return tuple(map(self._base.picture, range(self.num_envs))) if self.render_mode else None
 
     def _conclude(self, ended: Ints) -> Info:
         """The info of a step in which these matches ended."""
-        rink, env = self._rink, self._rink.env
+        base, env = self._base, self._base.env
         mask = np.zeros(self.num_envs, bool)
         mask[ended] = True
         info = {"result": env.results(env.players.slots).astype(int), "_result": mask}
@@ -120,14 +120,14 @@ class GameVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
             return info
         last = np.full(self.num_envs, None, object)
         players = Players(ended, env.players.seats[ended])
-        for slot, observation in zip(ended, rink.observe(players), strict=True):
+        for slot, observation in zip(ended, base.observe(players), strict=True):
             last[slot] = observation
-        rink.start(ended, self.np_random, self._opponent)
+        base.start(ended, self.np_random, self._opponent)
         return {"final_obs": last, "_final_obs": mask, "final_info": info, "_final_info": mask}
 
     def _waiting(self) -> Info:
         """Marks the matches in which it is not the player's turn, so its next action is ignored."""
-        env = self._rink.env
+        env = self._base.env
         waiting = ~env.acting & (env.end == End.RUNNING.value)
         return {"waiting": waiting, "_waiting": waiting} if waiting.any() else {}
 

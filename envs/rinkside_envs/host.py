@@ -8,8 +8,9 @@ import threading
 import time
 from collections.abc import Callable
 
-from rinkside_envs.game import Game, load_game
+from rinkside_envs.game import Game
 from rinkside_envs.referee import Referee
+from rinkside_envs.registry import load_game
 from rinkside_proto import udp
 from rinkside_proto.errors import GameError, ProtocolError, UserError
 from rinkside_proto.host import HostEnd

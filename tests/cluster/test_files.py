@@ -7,9 +7,10 @@ import sys
 
 from ruamel.yaml import YAML
 
+from rinkside_rl.config.run_config import Resources
+from rinkside_rl.config.settings import Settings
 from rinkside_rl.distributed.nodes import Node, with_autoscaler
 from rinkside_rl.distributed.placement import place
-from rinkside_rl.settings import Settings
 from tests.cluster.hosts import FILE, ROOT
 
 # Checks the schema, then makes the key pair and the security group, and launches each node type.
@@ -59,7 +60,7 @@ def test_cluster_yaml_bootstraps_with_only_ssh_open_and_a_run_counts_its_spot_wo
     assert [(rule["FromPort"], rule["ToPort"]) for rule in from_outside] == [(22, 22)]
 
     head = Node("10.0.0.1", config["available_node_types"]["gpu_head"]["resources"])
-    placement = place(Settings(), cluster=with_autoscaler([head], config))
+    placement = place(Resources.of(Settings()), cluster=with_autoscaler([head], config))
     assert placement.learner_needs == {"GPU": 1}
     assert not placement.learner_is_remote
     assert (placement.workers, placement.beside_learner) == (2 + 2 * 8, 2)

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from rinkside_rl.policy import read_policy
+from rinkside_rl.storage.policy_file import read_policy
 from tests.cluster.hosts import FILE, GPU, HEAD, LAPTOP, WORKER, sandbox
 from tests.support.cli import curves, wait_for
 
@@ -198,7 +198,7 @@ def test_a_sweep_completes(hosts):
 def test_results_come_home_and_ray_down_stops_the_head(hosts):
     hosts.laptop(f"ray rsync-down {FILE} '~/runs/' runs/")
     assert curves(hosts.checkout / "runs/long") == curves(hosts.home("head") / "runs/long")
-    assert read_policy(hosts.checkout / "runs/long/policy.safetensors").about.steps >= STEPS
+    assert read_policy(hosts.checkout / "runs/long/policy.safetensors").metadata.steps >= STEPS
     assert len(list(hosts.checkout.glob("runs/sweep/*/policy.safetensors"))) == 2
     hosts.laptop(f"ray down --yes {FILE}")
     running = re.compile("gcs_server|raylet|tensorboard")

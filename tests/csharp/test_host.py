@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.launcher import HostProcess
-from rinkside_envs.venue import Where, visit
 from rinkside_proto import End, Link, LinkError, ProtocolError, RefusedError, limits
 from rinkside_proto.errors import FullError, GameError
 from rinkside_proto.table import as_floats
@@ -43,7 +43,7 @@ def test_it_answers_as_the_examples_say(catch):
 
 def history(command, weather):
     """Every board that a client sees as it sends random requests, holders and commands."""
-    chance, matches, boards = np.random.default_rng(0), 120, []
+    rng, matches, boards = np.random.default_rng(0), 120, []
     with (
         HostProcess(command, matches) as host,
         relay(host.address(), weather) as address,
@@ -51,14 +51,14 @@ def history(command, weather):
     ):
         slots = np.arange(matches)
         for _ in range(20):
-            link.request_match(slots, chance.integers(1_000, size=len(slots)))
-            link.request["delay"][slots] = chance.integers(5, size=len(slots))
-            link.request["length"][slots] = chance.integers(1, 40, size=len(slots))
-            link.holders[slots] = chance.integers(3, size=(len(slots), 2))
-            link.commands["push"] = chance.integers(10, size=(matches, 2))
+            link.request_match(slots, rng.integers(1_000, size=len(slots)))
+            link.request["delay"][slots] = rng.integers(5, size=len(slots))
+            link.request["length"][slots] = rng.integers(1, 40, size=len(slots))
+            link.holders[slots] = rng.integers(3, size=(len(slots), 2))
+            link.commands["push"] = rng.integers(10, size=(matches, 2))
             link.step()
             boards.append({name: records.tolist() for name, records in link.board.items()})
-            slots = (chance.random(matches) < 0.15).nonzero()[0]
+            slots = (rng.random(matches) < 0.15).nonzero()[0]
     return boards
 
 
@@ -105,10 +105,10 @@ def test_it_refuses_a_wrong_token_a_full_table_and_a_bad_command(csharp_toy):
 
 
 def test_mutated_datagrams_do_it_no_harm(csharp_toy, monkeypatch):
-    chance = random.Random(0)
+    rng = random.Random(0)
 
     def send_with_mutants(data, address):
-        for datagram in (data, *(mutate(data, chance) for _ in range(8))):
+        for datagram in (data, *(mutate(data, rng) for _ in range(8))):
             send(datagram, address)
 
     with HostProcess(csharp_toy, 2, realtime=True) as host:
@@ -126,7 +126,7 @@ def test_mutated_datagrams_do_it_no_harm(csharp_toy, monkeypatch):
 def test_an_exception_in_the_game_is_shown(csharp_toy):
     with (
         pytest.raises(GameError, match="unknown action 'psuh'; choose from: push"),
-        visit(Where([*csharp_toy, "misspell"])) as link,
+        connect(Endpoint([*csharp_toy, "misspell"])) as link,
     ):
         list(link.play(matches=1))
 

@@ -3,8 +3,8 @@ import dataclasses
 import numpy as np
 import pytest
 
+from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env, check_hosted
-from rinkside_envs.venue import Where, visit
 from rinkside_proto import End
 from rinkside_proto.errors import UserError
 from tests.support import toy
@@ -14,7 +14,7 @@ BOTH, FIRST, SECOND = (np.array(slots, np.int32) for slots in ([0, 1], [0], [1])
 
 @pytest.fixture
 def env():
-    with visit(Where(toy.COMMAND, matches=2)) as link:
+    with connect(Endpoint(toy.COMMAND, matches=2)) as link:
         yield Env(toy.GAME, link)
 
 

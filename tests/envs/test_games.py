@@ -10,15 +10,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env
-from rinkside_envs.game import Players, game_names, load_game
+from rinkside_envs.game import Players
 from rinkside_envs.launcher import host_command
 from rinkside_envs.local import LocalLink
+from rinkside_envs.registry import game_names, load_game
 from rinkside_envs.replay.file import encode, read_replay
 from rinkside_envs.replay.playback import Playback
-from rinkside_envs.replay.staging import stage_match
-from rinkside_envs.replay.tape import Stage, capture, restore
-from rinkside_envs.venue import Where, visit
+from rinkside_envs.replay.recording import LocalSimulation, capture, restore
+from rinkside_envs.replay.simulate import simulate_match
 from rinkside_proto.table import CLIENT, End, as_floats
 from rinkside_proto.welcome import check_game
 
@@ -31,16 +32,16 @@ def game(request):
     return load_game(request.param)
 
 
-def begin(stage, seeds, holders, options=()):
+def begin(local, seeds, holders, options=()):
     for name, value in {"seed": seeds, **dict(options)}.items():
-        stage.board["match"][name] = value
-    stage.board["seats"]["holder"] = holders
-    stage.simulation.start(np.arange(len(seeds), dtype=np.int32))
-    return stage
+        local.board["match"][name] = value
+    local.board["seats"]["holder"] = holders
+    local.simulation.start(np.arange(len(seeds), dtype=np.int32))
+    return local
 
 
 def staged(game, seeds, holders, options=()):
-    return begin(Stage(game, len(seeds)), seeds, holders, options)
+    return begin(LocalSimulation(game, len(seeds)), seeds, holders, options)
 
 
 def strongest(game):
@@ -106,54 +107,54 @@ def test_importing_it_loads_no_numba(game):
 def test_no_options_or_commands_take_the_state_out_of_its_declared_ranges(game):
     info, random = game.info, np.random.default_rng(0)
     holders = random.integers(strongest(game) + 1, size=(64, info.seats))
-    stage = staged(game, range(64), holders, random_values(info.options, random, 64))
+    local = staged(game, range(64), holders, random_values(info.options, random, 64))
     for _ in range(150):
-        for name, values in random_values(info.commands, random, stage.commands.shape):
-            stage.commands[name] = values
-        stage.advance(random.integers(60, size=64))
+        for name, values in random_values(info.commands, random, local.commands.shape):
+            local.commands[name] = values
+        local.advance(random.integers(60, size=64))
         for channel in info.state_channels:
-            assert_in_range(channel.fields, stage.board[channel.name])
+            assert_in_range(channel.fields, local.board[channel.name])
 
 
 def test_every_match_ends_with_a_result_and_then_holds_still(game):
     holders = list(itertools.product(range(strongest(game) + 1), repeat=game.info.seats))
-    stage = staged(game, range(len(holders)), holders)
-    assert stage.board["seats"]["acting"].any(axis=1).all()
-    assert not stage.board["seats"]["result"].any()
-    stage.advance(int(LONGEST_SECONDS * game.info.tick_rate))
-    assert (stage.board["match"]["end"] == End.FINISHED).all()
-    assert not stage.board["seats"]["acting"].any()
-    assert {-1, 1} <= set(stage.board["seats"]["result"].flat)
-    before = [capture(stage.arrays, slot) for slot in range(len(holders))]
-    stage.advance(100)
-    assert [capture(stage.arrays, slot) for slot in range(len(holders))] == before
+    local = staged(game, range(len(holders)), holders)
+    assert local.board["seats"]["acting"].any(axis=1).all()
+    assert not local.board["seats"]["result"].any()
+    local.advance(int(LONGEST_SECONDS * game.info.tick_rate))
+    assert (local.board["match"]["end"] == End.FINISHED).all()
+    assert not local.board["seats"]["acting"].any()
+    assert {-1, 1} <= set(local.board["seats"]["result"].flat)
+    before = [capture(local.arrays, slot) for slot in range(len(holders))]
+    local.advance(100)
+    assert [capture(local.arrays, slot) for slot in range(len(holders))] == before
 
 
 def test_the_task_fills_its_spaces_row_by_row_and_leaves_the_board_alone(game):
-    stage, task = staged(game, range(16), CLIENT), game.task()
+    local, task = staged(game, range(16), CLIENT), game.task()
     players, play = everyone(game, 16), random_player(game, 0)
     last = Players(players.slots[-1:], players.seats[-1:])
     widths = {task.observe: len(game.spaces.observations), task.tally: len(game.rewards)}
-    assert not read(task.tally, stage.board, players, len(game.rewards)).any()
+    assert not read(task.tally, local.board, players, len(game.rewards)).any()
     for _ in range(100):
-        before = capture(stage.board, 15)
+        before = capture(local.board, 15)
         for method, width in widths.items():
-            rows = read(method, stage.board, players, width)
+            rows = read(method, local.board, players, width)
             assert np.isfinite(rows).all()
-            assert (read(method, stage.board, last, width) == rows[-1]).all()
+            assert (read(method, local.board, last, width) == rows[-1]).all()
         if game.phases:
-            assert set(task.phase(stage.board, players)) <= set(range(len(game.phases)))
-        play(stage.board, players, stage.commands)
-        assert_in_range(game.info.commands, stage.commands)
-        assert capture(stage.board, 15) == before
-        stage.advance(game.info.decision_ticks)
+            assert set(task.phase(local.board, players)) <= set(range(len(game.phases)))
+        play(local.board, players, local.commands)
+        assert_in_range(game.info.commands, local.commands)
+        assert capture(local.board, 15) == before
+        local.advance(game.info.decision_ticks)
 
 
 def test_the_bots_are_listed_with_the_strongest_last(game):
     for rival in range(1, strongest(game)):
-        stage = staged(game, range(50), [strongest(game), *[rival] * (game.info.seats - 1)])
-        stage.advance(int(LONGEST_SECONDS * game.info.tick_rate))
-        assert stage.board["seats"]["result"][:, 0].mean() > 0.3
+        local = staged(game, range(50), [strongest(game), *[rival] * (game.info.seats - 1)])
+        local.advance(int(LONGEST_SECONDS * game.info.tick_rate))
+        assert local.board["seats"]["result"][:, 0].mean() > 0.3
 
 
 # Determinism
@@ -173,8 +174,8 @@ def test_a_match_depends_on_neither_its_slot_nor_earlier_matches(game, seed):
 
 
 def test_other_seeds_give_other_matches(game):
-    stage = staged(game, range(20), strongest(game))
-    states = [as_floats(stage.board[channel.name]) for channel in game.info.channels]
+    local = staged(game, range(20), strongest(game))
+    states = [as_floats(local.board[channel.name]) for channel in game.info.channels]
     assert len(np.unique(np.hstack(states), axis=0)) == 20
 
 
@@ -190,12 +191,12 @@ def test_splitting_ticks_changes_nothing_even_as_seats_change_hands(game, seed, 
             dict(random_values(info.commands, random, 1)),
             random.integers(40, size=5),
         )
-        for stage, spells in ((whole, [pieces.sum()]), (split, pieces)):
-            stage.board["seats"]["holder"] = holders
+        for local, spells in ((whole, [pieces.sum()]), (split, pieces)):
+            local.board["seats"]["holder"] = holders
             for name, value in commands.items():
-                stage.commands[name] = value
+                local.commands[name] = value
             for ticks in spells:
-                stage.advance(ticks)
+                local.advance(ticks)
         assert capture(split.arrays) == capture(whole.arrays)
 
 
@@ -204,8 +205,8 @@ def test_the_board_and_the_hidden_arrays_are_the_whole_state(game, ticks):
     original, copy = staged(game, [1], strongest(game)), staged(game, [2], CLIENT)
     original.advance(ticks)
     restore(copy.arrays, capture(original.arrays))
-    for stage in (original, copy):
-        stage.advance(1_500)
+    for local in (original, copy):
+        local.advance(1_500)
     assert capture(copy.arrays) == capture(original.arrays)
 
 
@@ -232,17 +233,17 @@ def test_a_grid_changes_only_with_the_fields_that_it_names(game, training):
 def test_a_match_over_the_link_is_the_match_played_in_process(game):
     """The host is another process, and the mirror is true to within each channel's threshold."""
     info, slots = game.info, np.arange(8, dtype=np.int32)
-    with visit(Where(host_command(info.name), len(slots))) as link:
+    with connect(Endpoint(host_command(info.name), len(slots))) as link:
         env = Env(game, link)
         env.begin(slots, slots + 100, info.bots[-1], player=random_player(game, 0))
         env.step()
-        stage = staged(game, slots + 100, link.board["seats"]["holder"])
+        local = staged(game, slots + 100, link.board["seats"]["holder"])
         for _ in range(200):
             env.step()
-            stage.commands[:] = link.commands
-            stage.advance(info.decision_ticks)
+            local.commands[:] = link.commands
+            local.advance(info.decision_ticks)
             for channel in info.channels:
-                gap = as_floats(link.board[channel.name]) - as_floats(stage.board[channel.name])
+                gap = as_floats(link.board[channel.name]) - as_floats(local.board[channel.name])
                 assert np.abs(gap).max() <= channel.threshold, channel.name
 
 
@@ -253,7 +254,7 @@ def test_a_match_over_the_link_is_the_match_played_in_process(game):
 def test_a_saved_replay_gives_the_same_match_from_its_commands_alone(game, seed, tmp_path):
     seats, path = game.info.seats, tmp_path / "match.replay"
     contestants = [random_player(game, seed), *[game.info.bots[-1]] * (seats - 1)]
-    played = stage_match(game, contestants, ["player"] * seats, seed, {})
+    played = simulate_match(game, contestants, ["player"] * seats, seed, {})
     path.write_bytes(encode(played))
     replay = read_replay(path)
     del replay.snapshots[1:]

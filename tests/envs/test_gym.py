@@ -9,11 +9,12 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
+from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env
-from rinkside_envs.game import Spaces, game_names
+from rinkside_envs.game import Spaces
 from rinkside_envs.gym import GameEnv, GameVectorEnv
 from rinkside_envs.local import LocalLink
-from rinkside_envs.venue import Where, visit
+from rinkside_envs.registry import game_names
 from rinkside_envs.zoo import ParallelGameEnv
 from rinkside_proto import End
 from rinkside_proto.errors import UserError
@@ -61,7 +62,7 @@ def test_the_local_link_plays_as_the_socket_does():
             seen.append((env.terms.tolist(), env.end.tolist(), link.board["map"].tobytes()))
         return seen
 
-    with visit(Where(toy.COMMAND, 3)) as link:
+    with connect(Endpoint(toy.COMMAND, 3)) as link:
         assert play(link) == play(LocalLink(toy.GAME, 3))
 
 
@@ -230,6 +231,7 @@ with ray_session(pathlib.Path(sys.argv[2])):
 """
 
 
+@pytest.mark.slow
 def test_stock_rllib_trains_on_the_id(tmp_path):
     command = [sys.executable, "-c", RLLIB, POLYPUCK, tmp_path / "ray.log"]
     done = subprocess.run(command, capture_output=True, text=True)

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
+from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.external import external_game
 from rinkside_envs.external.godot import godot_command
-from rinkside_envs.venue import Where, visit
 from tests.godot.engine import edit, fresh_copy, godot
 
 
@@ -26,7 +26,7 @@ def first_launch(tmp_path_factory):
     arena.write_text("extends RinksideArena\n" + arena.read_text().split("\n", 1)[1])
     uid = (folder / "addons/rinkside/autoload.gd.uid").read_text().strip()
     edit(folder / "project.godot", "res://addons/rinkside/autoload.gd", uid)  # as the editor has it
-    with visit(Where(godot_command(folder), seats=0)) as link:
+    with connect(Endpoint(godot_command(folder), seats=0)) as link:
         return folder, link.game
 
 

@@ -2,22 +2,23 @@
 
 import numpy as np
 
-from rinkside_rl.actor import Actor
-from rinkside_rl.network import Network
-from rinkside_rl.policy import About, Policy
+from rinkside_rl.model.inference import Inference
+from rinkside_rl.model.network import Network
+from rinkside_rl.model.policy import Metadata, Policy
+from rinkside_rl.model.spec import INPUTS, ModelSpec
 
 
 def random_policy(game, spaces, hidden=(30, 17), rules_version=1):
     random = np.random.default_rng(0)
     weights = {
         name: random.normal(0, array.shape[-1] ** -0.5 if array.ndim > 1 else 0.1, array.shape)
-        for name, array in Network(spaces, hidden).weights().items()
+        for name, array in Network(ModelSpec.of(spaces, hidden)).weights().items()
     }
     if spaces.normalize:
         weights["inputs.mean"] = random.normal(0, 3, len(spaces.observations))
         weights["inputs.deviation"] = random.uniform(0.5, 4, len(spaces.observations))
     weights = {name: array.astype(np.float32) for name, array in weights.items()}
-    return Policy(About(game, rules_version, spaces, hidden), weights)
+    return Policy(Metadata(game, rules_version, spaces, hidden), weights)
 
 
 def wild_observations(spaces, count):
@@ -31,7 +32,7 @@ def disagreements(policy, game, decisions):
     observations, actions = zip(*decisions, strict=True)
     wanted = game.info.command_channels[-1].allocate(len(decisions))
     players = np.arange(len(decisions)), np.zeros(len(decisions), int)
-    likeliest = Actor(policy).likeliest(np.array(observations, np.float32))
+    likeliest = Inference(policy).likeliest(np.array(observations, np.float32))
     game.task().command({}, players, likeliest, wanted)
     return {
         name: np.abs([action[name] for action in actions] - wanted[name][:, 0])
@@ -41,10 +42,11 @@ def disagreements(policy, game, decisions):
 
 def assert_same_chances(actions, policy, observations):
     """Each column has the mean, the spread and the dependence on the inputs of the policy's own."""
-    actor, random = Actor(policy), np.random.default_rng(0)
-    outputs = actor.outputs(observations)
+    inference, random = Inference(policy), np.random.default_rng(0)
+    outputs = inference.outputs({INPUTS: observations})
     own, again = (
-        actor.playable(actor.choose(outputs + actor.noise(random, len(actions)))) for _ in range(2)
+        inference.playable(inference.choose(outputs + inference.noise(random, len(actions))))
+        for _ in range(2)
     )
     margin = 8 / np.sqrt(len(actions))
     np.testing.assert_allclose(actions.mean(0), own.mean(0), atol=margin)

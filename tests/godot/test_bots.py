@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env
 from rinkside_envs.external.godot import FLAGS, godot_command
 from rinkside_envs.launcher import HostProcess
-from rinkside_envs.venue import Where, visit
 from rinkside_rl.export import export
-from rinkside_rl.policy import read_policy, write_policy
+from rinkside_rl.storage.policy_file import read_policy, write_policy
 from tests.godot.engine import godot, run_job, scene_command, tournament, use_scene
 from tests.godot.policies import assert_same_chances, disagreements, random_policy
 from tests.support.cli import rinkside, rinkside_json
@@ -72,7 +72,7 @@ def test_a_policy_that_samples_does_so_in_godot_with_the_same_chances(project, g
 
 def test_a_match_in_the_real_game_is_the_match_that_a_trainer_sees(project, game):
     seeds = np.arange(24)
-    with visit(Where(godot_command(project), len(seeds))) as link:
+    with connect(Endpoint(godot_command(project), len(seeds))) as link:
         env = Env(game, link)
         env.begin(env.players.slots, seeds, "keeper", player="keeper")
         while not (env.step(), env.end.all())[1]:
@@ -102,7 +102,7 @@ def test_a_policy_for_another_game_is_refused_but_hinders_no_training(project, g
     install(random_policy(game.info.name, spaces, rules_version=1 if change else 2), project)
     report = tournament(scene_command(project, "tournament"), SHIPPED, [0])
     assert words in report["refusals"][0]
-    with visit(Where(godot_command(project))) as link:  # the main scene holds that policy
+    with connect(Endpoint(godot_command(project))) as link:  # the main scene holds that policy
         link.step()
 
 
@@ -119,7 +119,7 @@ def test_an_exported_game_runs_its_bot_and_hosts(project, game, tmp_path):
     assert tournament([program, *FLAGS], SHIPPED, range(4), decisions=50) == wanted
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("JOB", '{"seeds": []}')
-        with visit(Where(godot_command(program), 2)) as link:
+        with connect(Endpoint(godot_command(program), 2)) as link:
             assert link.game == game.info
             assert list(link.play(matches=1))
 

@@ -7,22 +7,22 @@ import subprocess
 import numpy as np
 import pytest
 
+from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env
 from rinkside_envs.external import external_game
 from rinkside_envs.external.godot import godot_command
 from rinkside_envs.launcher import HostProcess
-from rinkside_envs.venue import Where, visit
 from rinkside_proto import End, Link
 from rinkside_proto.errors import GameError, UserError
 from rinkside_rl.check import check_game
-from rinkside_rl.check.trial import Patience
+from rinkside_rl.check.random_play import Limits
 from tests.godot.engine import edit, use_scene
 from tests.support.relay import relay
 from tests.support.weather import Weather
 
 pytestmark = pytest.mark.godot
 
-PATIENCE = Patience(steps=5_000, seconds=250, wait=120)
+PATIENCE = Limits(steps=5_000, seconds=250, wait=120)
 OBSERVE = "var mirror := Vector2(Rink.forward(seat), 1)"
 FAULTS = {
     "parse error": (
@@ -99,7 +99,7 @@ def test_bodies_hold_between_matches_and_copies_never_meet(project, monkeypatch,
         edit(script, "RectangleShape", "BoxShape")
         script.write_text(re.sub(r"Vector2(\(.*?, (.*?))\)", r"Vector2\1, \2)", script.read_text()))
         edit(script, "Vector2", "Vector3")
-    with visit(Where(godot_command(project), 3)) as link:
+    with connect(Endpoint(godot_command(project), 3)) as link:
         env, seen = Env(external_game(link.game), link), link.board["observations"][:, 0]
         for _ in range(3):  # a match must not inherit the last one's bodies in the goal
             env.begin(np.arange(3), np.arange(3), None)
@@ -116,7 +116,7 @@ def test_bodies_hold_between_matches_and_copies_never_meet(project, monkeypatch,
 def test_a_fault_stops_the_game_with_godots_own_words(project, fault):
     file, old, new, words = FAULTS[fault]
     edit(project / "example" / file, old, new)
-    with pytest.raises(GameError, match=words), visit(Where(godot_command(project))) as link:
+    with pytest.raises(GameError, match=words), connect(Endpoint(godot_command(project))) as link:
         list(link.play(matches=3))
 
 

@@ -44,13 +44,13 @@ def join(host, address=None, **settings):
 
 def mutants(count):
     """The example messages with a few bytes changed, dropped or added."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     for _ in range(count):
-        example = chance.choice(EXAMPLES["messages"])
+        example = rng.choice(EXAMPLES["messages"])
         data = bytearray.fromhex(example["hex"])
-        for _ in range(chance.randint(1, 3)):
-            at = chance.randrange(len(data))
-            data[at : at + chance.randint(0, 2)] = chance.randbytes(chance.randint(0, 2))
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(data))
+            data[at : at + rng.randint(0, 2)] = rng.randbytes(rng.randint(0, 2))
         yield example["type"], bytes(data)
 
 
@@ -103,7 +103,7 @@ def test_rubbish_from_a_stranger_does_not_disturb_a_player(host):
 
 @pytest.mark.parametrize("weather", [CLEAR, STORM], ids=["clear", "storm"])
 def test_it_referees_as_the_python_host_does(command, weather):
-    matches, chance = 100, np.random.default_rng(0)
+    matches, rng = 100, np.random.default_rng(0)
     with contextlib.ExitStack() as stack:
         ours = stack.enter_context(HostProcess(command, matches))
         reference = stack.enter_context(HostProcess(toy.COMMAND, matches))
@@ -115,9 +115,9 @@ def test_it_referees_as_the_python_host_does(command, weather):
         ]
         slots, seen = np.arange(matches), set()
         for _ in range(40):
-            seeds, delays, lengths = chance.integers(1, [[1e6], [6], [20]], (3, len(slots)))
-            holders = chance.choice([0, 0, 1, 2], (len(slots), 2))
-            pushes = chance.integers(10, size=(matches, 2))
+            seeds, delays, lengths = rng.integers(1, [[1e6], [6], [20]], (3, len(slots)))
+            holders = rng.choice([0, 0, 1, 2], (len(slots), 2))
+            pushes = rng.integers(10, size=(matches, 2))
             for link in links:
                 link.request_match(slots, seeds)
                 link.request["delay"][slots], link.request["length"][slots] = delays - 1, lengths
@@ -129,7 +129,7 @@ def test_it_referees_as_the_python_host_does(command, weather):
                 assert got["seats"][name].tolist() == wanted["seats"][name].tolist()
             assert got["rewards"]["points"].tolist() == wanted["score"]["points"].tolist()
             seen |= set(got["seats"]["result"].flat)
-            slots = np.flatnonzero(chance.random(matches) < np.where(got["match"]["end"], 0.6, 0.1))
+            slots = np.flatnonzero(rng.random(matches) < np.where(got["match"]["end"], 0.6, 0.1))
         assert seen == {-1, 0, 1}
 
 

@@ -91,13 +91,13 @@ def test_datagrams_are_large_only_on_loopback(ip, asked, granted):
 
 
 def test_an_unproven_address_never_gets_more_than_it_sent():
-    network, chance = Network(), random.Random(0)
+    network, rng = Network(), random.Random(0)
     log = network.record()
     network.step(network.join())
     shortest = [encode(0, **{body.name: {}}) for body in pb.Datagram.DESCRIPTOR.oneofs[0].fields]
     genuine = [data for data, *_ in log] + shortest
     answered = 0
-    for data in genuine + [mutate(chance.choice(genuine), chance) for _ in range(2_000)]:
+    for data in genuine + [mutate(rng.choice(genuine), rng) for _ in range(2_000)]:
         size = sum(map(len, replies(network, data)))
         assert size <= len(data)
         answered += size > 0
@@ -164,11 +164,11 @@ def test_a_repeated_command_never_steps_twice():
 @pytest.mark.parametrize("seed", range(5))
 def test_lockstep_is_exact_in_a_storm(seed):
     network = Network(replace(STORM, seed=seed), matches=150)
-    client, chance = network.join(), np.random.default_rng(seed)
+    client, rng = network.join(), np.random.default_rng(seed)
     for step in range(20):
-        client.session.orders["commands"]["push"] = chance.integers(10, size=(150, 2))
-        network.board["clock"]["tick"] = chance.integers(1_000, size=150)
-        as_floats(network.board["map"])[:, step] = chance.integers(10, size=150)
+        client.session.orders["commands"]["push"] = rng.integers(10, size=(150, 2))
+        network.board["clock"]["tick"] = rng.integers(1_000, size=150)
+        as_floats(network.board["map"])[:, step] = rng.integers(10, size=150)
         network.step(client)
         assert snapshot(client.session.board) == snapshot(network.board)
         assert snapshot(network.host.players[0].board) == snapshot(client.session.orders)

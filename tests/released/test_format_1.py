@@ -8,10 +8,10 @@ import pytest
 
 from rinkside_envs.replay.file import read_replay
 from rinkside_envs.replay.playback import Playback
-from rinkside_rl.actor import Actor
-from rinkside_rl.checkpoint import read_checkpoint
 from rinkside_rl.export import export
-from rinkside_rl.policy import read_policy
+from rinkside_rl.model.inference import Inference
+from rinkside_rl.storage.checkpoint import read_checkpoint
+from rinkside_rl.storage.policy_file import read_policy
 from tests.support.cli import curves, rinkside_json
 from tests.support.released import DATA, EXPECTED
 
@@ -29,7 +29,7 @@ def latest(folder):
 @pytest.mark.parametrize("name", RUNS)
 def test_a_policy_chooses_the_same_actions(name):
     policy = read_policy(DATA / name / "policy.safetensors")
-    actions = Actor(policy).likeliest(observations(len(policy.about.spaces.observations)))
+    actions = Inference(policy).likeliest(observations(len(policy.metadata.spaces.observations)))
     np.testing.assert_allclose(actions, EXPECTED[name]["actions"], atol=1e-5)
 
 
@@ -70,6 +70,7 @@ def test_a_run_resumes_with_its_optimiser_league_and_charts(tmp_path):
     assert [steps for steps, _ in curves(folder)["exam/return"]] == [30_065, result["steps"]]
 
 
+@pytest.mark.slow
 def test_a_sweep_resumes_with_its_results(tmp_path):
     folder = shutil.copytree(DATA / "sweep", tmp_path / "sweep")
     done, interrupted = rinkside_json("sweep", "--resume", folder)["trials"]

@@ -119,74 +119,74 @@ def _check_finite(network, client):
         assert all(np.isfinite(as_floats(records)).all() for records in board.values())
 
 
-def mutate(data, chance):
+def mutate(data, rng):
     """Damage the bytes, or one field of the datagram, or one field of the update inside it."""
-    depth = chance.randrange(3)
+    depth = rng.randrange(3)
     if depth == 0:
-        return _mutate_bytes(data, chance)
+        return _mutate_bytes(data, rng)
     datagram = pb.Datagram.FromString(data)
     if depth == 1 or datagram.part.index or not datagram.part.data:
-        _mutate_message(datagram, chance)
+        _mutate_message(datagram, rng)
         return datagram.SerializeToString()
     update = pb.Update()
     with contextlib.suppress(DecodeError):  # a first part yields its welcome and first vectors
         update.MergeFromString(datagram.part.data)
-    _mutate_message(update, chance)
+    _mutate_message(update, rng)
     datagram.part.data, datagram.part.count = update.SerializeToString(), 1
     return datagram.SerializeToString()
 
 
-def _mutate_bytes(data, chance):
-    at = chance.randrange(len(data) + 1)
+def _mutate_bytes(data, rng):
+    at = rng.randrange(len(data) + 1)
     head, tail = data[:at], data[at:]
-    match chance.randrange(6):
+    match rng.randrange(6):
         case 0:
             return head
         case 1:
-            return head + tail[chance.randint(1, 8) :]
+            return head + tail[rng.randint(1, 8) :]
         case 2:
-            return head + chance.randbytes(chance.randint(1, 8)) + tail
+            return head + rng.randbytes(rng.randint(1, 8)) + tail
         case 3:
-            return data * chance.choice([2, 60])
-    return head + chance.randbytes(1) + tail[1:]
+            return data * rng.choice([2, 60])
+    return head + rng.randbytes(1) + tail[1:]
 
 
-def _mutate_message(message, chance):
+def _mutate_message(message, rng):
     present = [descriptor for descriptor, _ in message.ListFields()]
-    descriptors = present if present and chance.random() < 0.8 else message.DESCRIPTOR.fields
+    descriptors = present if present and rng.random() < 0.8 else message.DESCRIPTOR.fields
     if not descriptors:
         return
-    descriptor = chance.choice(descriptors)
+    descriptor = rng.choice(descriptors)
     value = getattr(message, descriptor.name)
     with contextlib.suppress(ValueError):  # a number that the field's type cannot hold
         if descriptor.is_repeated:
-            _mutate_list(value, descriptor, chance)
+            _mutate_list(value, descriptor, rng)
         elif descriptor.message_type:
             value.SetInParent()
-            _mutate_message(value, chance)
+            _mutate_message(value, rng)
         else:
-            setattr(message, descriptor.name, _odd_value(value, descriptor, chance))
+            setattr(message, descriptor.name, _odd_value(value, descriptor, rng))
 
 
-def _mutate_list(items, descriptor, chance):
-    if items and chance.random() < 0.2:
+def _mutate_list(items, descriptor, rng):
+    if items and rng.random() < 0.2:
         items.pop()
     elif descriptor.message_type:
-        _mutate_message(chance.choice(items) if items else items.add(), chance)
+        _mutate_message(rng.choice(items) if items else items.add(), rng)
     elif items:
-        items[chance.randrange(len(items))] = _odd_value(items[0], descriptor, chance)
+        items[rng.randrange(len(items))] = _odd_value(items[0], descriptor, rng)
     else:
-        items.append(_odd_value(0, descriptor, chance))
+        items.append(_odd_value(0, descriptor, rng))
 
 
-def _odd_value(value, descriptor, chance):
+def _odd_value(value, descriptor, rng):
     match descriptor.type:
         case descriptor.TYPE_BYTES:
-            return _mutate_bytes(value, chance)
+            return _mutate_bytes(value, rng)
         case descriptor.TYPE_STRING:
-            return chance.choice(TEXTS)
+            return rng.choice(TEXTS)
         case descriptor.TYPE_FLOAT | descriptor.TYPE_DOUBLE:
-            return chance.choice(FLOATS)
+            return rng.choice(FLOATS)
         case descriptor.TYPE_BOOL:
             return not value
-    return chance.choice([*INTEGERS, value - 1, value + 1])
+    return rng.choice([*INTEGERS, value - 1, value + 1])

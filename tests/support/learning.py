@@ -1,75 +1,110 @@
-"""Small networks, batches and policies, and training without Ray."""
+"""Small networks, batches and policies, and the training loop without Ray."""
 
 import contextlib
+import tempfile
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import torch
 
 from rinkside_envs.game import Spaces
 from rinkside_envs.polypuck import GAME
-from rinkside_rl.actor import Actor
-from rinkside_rl.batch import Batch
-from rinkside_rl.coach import Coach, Update, first_checkpoint
-from rinkside_rl.exam import Exam
-from rinkside_rl.experiment import load_settings
-from rinkside_rl.games import find_game
-from rinkside_rl.network import Network
-from rinkside_rl.policy import About, Policy
-from rinkside_rl.ppo import Trainer
-from rinkside_rl.resolution import resolve
-from rinkside_rl.sampler import Sampler
+from rinkside_proto import End
+from rinkside_rl.config.experiment import load_settings
+from rinkside_rl.config.games import find_game
+from rinkside_rl.config.resolution import resolve
+from rinkside_rl.config.run_config import RunConfig
+from rinkside_rl.evaluation.exam import Exam
+from rinkside_rl.model.batch import Batch
+from rinkside_rl.model.inference import Inference
+from rinkside_rl.model.network import new_policy
+from rinkside_rl.model.spec import INPUTS
+from rinkside_rl.ppo.learner import Learner
+from rinkside_rl.ppo.loss import Targets
+from rinkside_rl.rollout.sampler import Sampler
+from rinkside_rl.train.local_backend import LocalBackend
+from rinkside_rl.train.loop import Loop
 
-MIXED = Spaces(1, tuple("abcde"), {"x": ("0", "1", "2"), "y": ("0", "1")}, ("u", "v"), True)
+MIXED = Spaces(1, tuple("abcde"), {"x": ("0", "1", "2"), "y": ("0", "1")}, ("u", "v"))
+
+_charts = tempfile.TemporaryDirectory()
 
 
 def random_policy(spaces=MIXED, seed=0):
     """One with opinions, unlike a new network's."""
-    network = Network(spaces, (16, 16))
-    network.initialize(seed)
-    with torch.no_grad():
-        network.head.weight *= 100
-        network.head.weight[-1] = network.head.weight[0].flip(0)
-    return Policy(About("polypuck", GAME.info.rules_version, spaces, (16, 16)), network.weights())
+    policy = new_policy(replace(GAME, spaces=spaces), (16, 16), seed).changed(stochastic=False)
+    head = policy.weights["head.weight"]
+    head *= 100
+    head[-1] = head[0, ::-1]
+    return policy
 
 
 def sampled_batch(policy, rows=512, seed=0):
-    """Steps in which choice 0 of the first branch pays."""
-    random, actor = np.random.default_rng(seed), Actor(policy)
-    observations = random.normal(size=(rows, len(policy.about.spaces.observations))).astype("f")
-    outputs = actor.outputs(observations)
-    actions = actor.choose(outputs + actor.noise(random, rows))
-    log_p, values = actor.appraise(outputs, actions)
-    returns = (actions[:, 0] == 0).astype("f")
-    return Batch(observations, actions, log_p, returns - values, returns, *np.ones((2, rows), bool))
+    """Matches of one step, in which choice 0 of the first branch pays."""
+    rng, inference = np.random.default_rng(seed), Inference(policy)
+    inputs = rng.normal(size=(2, rows, len(policy.metadata.spaces.observations))).astype("f")
+    outputs = inference.outputs({INPUTS: inputs[0]})
+    actions = inference.choose(outputs + inference.noise(rng, rows))
+    ends = np.array([[End.RUNNING], [End.FINISHED]], np.int8).repeat(rows, 1)
+    step = actions, inference.log_p(outputs, actions), (actions[:, 0] == 0).astype("f")
+    return Batch({INPUTS: inputs}, ends, ends == End.RUNNING, *(each[None] for each in step))
 
 
-def coach_for(*overrides, experiment=None, start=None):
+def learner_of(policy, precision="fp32", device="cpu"):
+    return Learner(policy, {}, precision, device)
+
+
+def config_for(*overrides, experiment=None):
     settings = load_settings(experiment, overrides)
     game = find_game(settings)
-    settings = resolve(settings, game)
-    return Coach(settings, game, start or first_checkpoint(settings, game))
+    return RunConfig(resolve(settings, game), game)
 
 
-def updates(coach):
-    """Trains through a real host and socket, and yields after each update."""
+def loop_for(*overrides, start=None, workers=1, players=None):
+    """It launches no game until it steps."""
     torch.set_num_threads(1)
-    trainer = Trainer(Network.of(coach.policy))
-    trainer.load(coach.policy.weights, coach.moments)
-    with contextlib.closing(Sampler(0)) as sampler:
+    backend = LocalBackend([Sampler(worker, players) for worker in range(workers)])
+    return Loop(config_for(*overrides), backend, Path(_charts.name), start)
+
+
+def updates(loop):
+    """Trains through real hosts and sockets, and yields after each update."""
+    with contextlib.closing(loop.backend):
         while True:
-            fragment = sampler.sample(coach.assignment(), coach.updates)
-            fragment.batch = fragment.batch and Batch(*map(np.copy, fragment.batch))
-            coach.receive(0, fragment)
-            if batches := coach.ready_batches():
-                health = trainer.update(batches, coach.settings.ppo, coach.steps)
-                coach.learned(Update(health, trainer.network.weights(), trainer.moments(), 0))
+            before = loop.updates
+            loop.step()
+            if loop.updates > before:
                 yield
 
 
-def trained(*overrides, steps):
-    """A coach after so many steps, and its exam."""
-    coach = coach_for(*overrides)
-    with contextlib.closing(updates(coach)) as training:
-        while coach.steps < steps:
+def trained(*overrides, steps, **options):
+    """A loop after so many steps, and its exam."""
+    loop = loop_for(*overrides, **options)
+    with contextlib.closing(updates(loop)) as training:
+        while loop.steps < steps:
             next(training)
-    return coach, Exam.of(coach.settings, coach.assignment().game)
+    return loop, Exam(loop.config.exam, loop.config.game)
+
+
+@contextlib.contextmanager
+def in_process(config, log):
+    """Stands where the command has Ray's `open_backend`."""
+    torch.set_num_threads(1)
+    samplers = [Sampler(worker) for worker in range(config.resources.workers or 1)]
+    with contextlib.closing(LocalBackend(samplers)) as backend:
+        yield backend
+
+
+def minibatch(policy, device="cpu"):
+    """The observations and the targets of steps that an older policy played."""
+    batch = sampled_batch(policy)
+    inputs, actions, log_p, rewards = (
+        torch.tensor(each[0], device=device)
+        for each in (batch.observations[INPUTS], batch.actions, batch.log_p, batch.rewards)
+    )
+    spread = torch.linspace(-0.5, 0.5, len(log_p), device=device)
+    advantages = rewards + (40 * spread).sin() - 0.3
+    return {INPUTS: inputs}, Targets(
+        actions, log_p + spread, advantages, rewards, torch.ones_like(rewards)
+    )

@@ -37,11 +37,11 @@ class InFlight:
         return self._heap[0][0] if self._heap else math.inf
 
     def send(self, item, now):
-        weather, chance = self._weather, self._chance
-        if chance() < weather.drop:
+        weather, rng = self._weather, self._chance
+        if rng() < weather.drop:
             return
-        for _ in range(1 + (chance() < weather.duplicate)):
-            held = chance() * weather.hold if chance() < weather.reorder else 0
+        for _ in range(1 + (rng() < weather.duplicate)):
+            held = rng() * weather.hold if rng() < weather.reorder else 0
             due = now + weather.round_trip / 2 + held
             heapq.heappush(self._heap, (due, next(self._order), item))
 

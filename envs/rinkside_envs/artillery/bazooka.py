@@ -10,7 +10,7 @@ from rinkside_envs.artillery.body import facing, middle, throw
 from rinkside_envs.artillery.rules import BLAST_RADIUS, GRAVITY, HALF_WIDTH, HEIGHT
 from rinkside_envs.artillery.state import Match, Point, Record
 from rinkside_envs.artillery.terrain import carve, is_solid
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 
 LIFT = 1.0  # cells: a blast throws as if it were this much lower, so bodies leave the ground
 LEAST_THROW = 0.4  # the share of THROW_SPEED at the edge of a blast
@@ -21,7 +21,7 @@ class Impact(NamedTuple):
     ticks: int  # after the release
 
 
-@kernel
+@jit
 def launch_velocity(side: float, aim: float, load: float) -> Point:
     """The load sets the shell's energy, so its range grows evenly while the trigger is held."""
     speed = rules.MUZZLE_SPEED * math.sqrt(min(load / rules.FULL_LOAD_TICKS, 1.0))
@@ -29,14 +29,14 @@ def launch_velocity(side: float, aim: float, load: float) -> Point:
     return Point(side * speed * math.cos(angle), speed * math.sin(angle))
 
 
-@kernel
+@jit
 def position(origin: Point, velocity: Point, ticks: float) -> Point:
     return Point(
         origin.x + velocity.x * ticks, origin.y + (velocity.y - GRAVITY / 2 * ticks) * ticks
     )
 
 
-@kernel
+@jit
 def trace(terrain: Record, origin: Point, velocity: Point, target: Point) -> Impact:
     """Fly until the ground, a wall, or the character whose middle is at `target`."""
     ticks = 0
@@ -48,7 +48,7 @@ def trace(terrain: Record, origin: Point, velocity: Point, target: Point) -> Imp
             return Impact(at, ticks)
 
 
-@kernel
+@jit
 def force(blast: Point, victim: Point) -> float:
     """From 1 for a blast that touches the character whose middle is at `victim`, down to 0."""
     dx = max(abs(blast.x - victim.x) - HALF_WIDTH, 0.0)
@@ -56,12 +56,12 @@ def force(blast: Point, victim: Point) -> float:
     return max(1 - math.sqrt(dx * dx + dy * dy) / BLAST_RADIUS, 0.0)
 
 
-@kernel
+@jit
 def distance(a: Point, b: Point) -> float:
     return math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2)
 
 
-@kernel
+@jit
 def fire(match: Match, seat: int) -> None:
     """Nothing moves while a shell flies, so its whole flight is known as it leaves."""
     body, rival, shell = match.bodies[seat], match.bodies[1 - seat], match.shell
@@ -72,7 +72,7 @@ def fire(match: Match, seat: int) -> None:
     match.score[seat].shots += 1
 
 
-@kernel
+@jit
 def explode(match: Match, seat: int) -> None:
     shell, score = match.shell, match.score[seat]
     origin = Point(np.float64(shell.x), np.float64(shell.y))
@@ -87,7 +87,7 @@ def explode(match: Match, seat: int) -> None:
     carve(match.terrain, blast)
 
 
-@kernel
+@jit
 def _hurt(body: Record, score: Record, blast: Point) -> int:
     """Wound and throw a character, if it is near. Returns the damage."""
     victim = middle(body)

@@ -12,13 +12,13 @@ from rinkside_envs.artillery import rules
 from rinkside_envs.artillery.rules import GRAVITY, HALF_WIDTH, HEIGHT, MAX_SPEED, Stance
 from rinkside_envs.artillery.state import Point, Record
 from rinkside_envs.artillery.terrain import is_solid
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 
 SKIN = 1e-9  # cells: touching a cell is not overlapping it
 ROLL = 1.6  # radians for each cell that a body tumbles sideways
 
 
-@kernel
+@jit
 def overlaps(terrain: Record, x: float, y: float) -> bool:
     """Whether a body with its feet here would be inside the ground."""
     for side in (x - HALF_WIDTH, x + HALF_WIDTH - SKIN):
@@ -28,28 +28,28 @@ def overlaps(terrain: Record, x: float, y: float) -> bool:
     return False
 
 
-@kernel
+@jit
 def middle(body: Record) -> Point:
     return Point(np.float64(body.x), body.y + HEIGHT / 2)
 
 
-@kernel
+@jit
 def facing(body: Record, rival: Record) -> float:
     """1 if the rival is to the right, else -1. A bazooka always points to the rival's side."""
     return 1.0 if rival.x >= body.x else -1.0
 
 
-@kernel
+@jit
 def stand(body: Record) -> None:
     body.stance, body.jumps_left, body.vy, body.roll = Stance.STANDING.value, rules.JUMPS, 0, 0
 
 
-@kernel
+@jit
 def throw(body: Record, vx: float, vy: float) -> None:
     body.stance, body.vx, body.vy = Stance.TUMBLING.value, vx, vy
 
 
-@kernel
+@jit
 def jump(body: Record, pressed: bool) -> bool:
     """Take off, if the button has just gone down and a jump is left. Says whether it did."""
     jumps = pressed and not body.jump_held and body.jumps_left > 0
@@ -60,7 +60,7 @@ def jump(body: Record, pressed: bool) -> bool:
     return jumps
 
 
-@kernel
+@jit
 def move(terrain: Record, body: Record, vx: float) -> None:
     """One tick. A body that is tumbling or getting up ignores the speed that is asked of it."""
     if body.stance == Stance.TUMBLING.value:
@@ -78,7 +78,7 @@ def move(terrain: Record, body: Record, vx: float) -> None:
             stand(body)
 
 
-@kernel
+@jit
 def _slide(terrain: Record, body: Record) -> bool:
     """Move sideways. Says whether a wall was in the way."""
     x, y = np.float64(body.x + body.vx), np.float64(body.y)  # rounded as the board will hold it
@@ -96,7 +96,7 @@ def _slide(terrain: Record, body: Record) -> bool:
     return True
 
 
-@kernel
+@jit
 def _keep_footing(terrain: Record, body: Record) -> None:
     x, y = np.float64(body.x), np.float64(body.y)
     if overlaps(terrain, x, y - 1):
@@ -107,7 +107,7 @@ def _keep_footing(terrain: Record, body: Record) -> None:
         body.stance, body.jumps_left = Stance.AIRBORNE.value, rules.JUMPS - 1
 
 
-@kernel
+@jit
 def _fall(terrain: Record, body: Record) -> bool:
     """Move up or down. Says whether the body has hit the floor; its speed is then the impact's."""
     body.vy = max(body.vy - GRAVITY, -MAX_SPEED)
@@ -122,7 +122,7 @@ def _fall(terrain: Record, body: Record) -> bool:
     return True
 
 
-@kernel
+@jit
 def _tumble(terrain: Record, body: Record) -> None:
     body.roll -= ROLL * body.vx
     if _slide(terrain, body):

@@ -22,8 +22,8 @@ from rinkside_envs.artillery.navigation import (
 )
 from rinkside_envs.artillery.rules import COLUMNS, ROWS, Edge, Mode, Stance, Stream
 from rinkside_envs.artillery.state import Controls, Match, Point, Record
-from rinkside_envs.chance import draw
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
+from rinkside_envs.rng import draw
 
 BEST_RANGE = 9  # columns: near enough to forgive its error, and clear of its own blast
 MAX_ROUTE_COST = 30.0  # leaves time to fire
@@ -56,7 +56,7 @@ class Shot(NamedTuple):
     load: float
 
 
-@kernel
+@jit
 def random_controls(match: Match) -> Controls:
     """Each control at random, anew at every decision."""
     index = int(match.turn.tick) // rules.DECISION_TICKS
@@ -64,7 +64,7 @@ def random_controls(match: Match) -> Controls:
     return Controls(bits % 3 - 1.0, bits // 3 % 2 == 1, bits // 6 % 3 - 1.0, bits // 18 == 1)
 
 
-@kernel
+@jit
 def scripted_controls(match: Match, chart: Record, mind: Record) -> Controls:
     body = match.bodies[int(match.turn.seat)]
     if not mind.planned:
@@ -78,7 +78,7 @@ def scripted_controls(match: Match, chart: Record, mind: Record) -> Controls:
     return Controls(0.0, False, aim, abs(aim) < 1 and match.turn.load < mind.load)
 
 
-@kernel
+@jit
 def follow_route(
     terrain: Record, body: Record, chart: Record, mind: Record
 ) -> tuple[float, bool, bool]:
@@ -97,7 +97,7 @@ def follow_route(
     return walk, first or second, False
 
 
-@kernel
+@jit
 def _plan(match: Match, chart: Record, mind: Record) -> None:
     seat = int(match.turn.seat)
     body, rival = match.bodies[seat], match.bodies[1 - seat]
@@ -116,7 +116,7 @@ def _plan(match: Match, chart: Record, mind: Record) -> None:
     search(chart, here, goal, ANY_EDGE)
 
 
-@kernel
+@jit
 def _choose_place(match: Match, chart: Record, here: int) -> tuple[int, Shot]:
     """The spot within this turn's reach that has the best shot, trying the best ranges first."""
     seat, allowance = int(match.turn.seat), match.turn.allowance
@@ -141,7 +141,7 @@ def _choose_place(match: Match, chart: Record, here: int) -> tuple[int, Shot]:
     return place, best
 
 
-@kernel
+@jit
 def _within_reach(chart: Record, here: int, spot: int, allowance: float) -> bool:
     """Stepping to the middle of its own spot may take up to a cell of the allowance."""
     if not spots_in(chart, spot // ROWS) >> spot % ROWS & 1:
@@ -150,13 +150,13 @@ def _within_reach(chart: Record, here: int, spot: int, allowance: float) -> bool
     return cost <= MAX_ROUTE_COST and journey(chart, here).columns + 1 <= allowance
 
 
-@kernel
+@jit
 def _muzzle_at(spot: int) -> Point:
     feet = feet_at(spot)
     return Point(feet.x, feet.y + rules.HEIGHT / 2)
 
 
-@kernel
+@jit
 def _best_shot(match: Match, origin: Point, target: Point) -> Shot:
     """Of the arcs through the target, the one that does best when its hand slips too."""
     side, across = (1.0 if target.x >= origin.x else -1.0), abs(target.x - origin.x)
@@ -184,7 +184,7 @@ def _best_shot(match: Match, origin: Point, target: Point) -> Shot:
     return best
 
 
-@kernel
+@jit
 def _slip(shot: Shot, radians: float, share_of_speed: float) -> Shot:
     aim, load = shot.aim + math.degrees(radians), shot.load * (1 + share_of_speed) ** 2
     return Shot(

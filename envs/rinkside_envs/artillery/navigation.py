@@ -14,7 +14,7 @@ from rinkside_envs.artillery.leaps import LEAPS, MAX_ACROSS, MAX_FALL, MAX_RISE
 from rinkside_envs.artillery.rules import COLUMNS, HALF_WIDTH, ROWS, Edge
 from rinkside_envs.artillery.state import Point, Record
 from rinkside_envs.artillery.terrain import is_solid
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_proto.table import Records
 
 CELLS = COLUMNS * ROWS  # a spot's number is column × ROWS + row
@@ -44,7 +44,7 @@ class Journey(NamedTuple):
     jumps: int  # presses: a double jump is two
 
 
-@kernel
+@jit
 def survey(chart: Record, terrain: Record) -> None:
     for column in range(COLUMNS):
         bits = 1
@@ -53,7 +53,7 @@ def survey(chart: Record, terrain: Record) -> None:
         chart.ground[column] = bits
 
 
-@kernel
+@jit
 def spots_in(chart: Record, column: int) -> int:
     """As bits: the rows with ground below them and room for a character."""
     if not 0 <= column < COLUMNS:
@@ -62,7 +62,7 @@ def spots_in(chart: Record, column: int) -> int:
     return ground << 1 & ~ground & ~(ground >> 1) & (1 << ROWS) - 1
 
 
-@kernel
+@jit
 def spot_under(terrain: Record, body: Record) -> int:
     """Where a standing character stands. At a brink, its middle may hang over the next column."""
     x, y = np.float64(body.x), np.float64(body.y)
@@ -71,12 +71,12 @@ def spot_under(terrain: Record, body: Record) -> int:
     return min(max(int(x), 0), COLUMNS - 1) * ROWS + min(max(int(y), 0), ROWS - 1)
 
 
-@kernel
+@jit
 def feet_at(spot: int) -> Point:
     return Point(spot // ROWS + 0.5, 1.0 * (spot % ROWS))
 
 
-@kernel
+@jit
 def arrivals(chart: Record, spot: int, out: Records) -> int:
     """Fill `out` with the edges that end here, each with the spot it leaves, and count them."""
     column, row, count = spot // ROWS, spot % ROWS, 0
@@ -101,7 +101,7 @@ def arrivals(chart: Record, spot: int, out: Records) -> int:
     return count
 
 
-@kernel
+@jit
 def _leaps_to(chart: Record, spot: int, side: int, out: Records, count: int) -> int:
     column, row = spot // ROWS, spot % ROWS
     for across in range(1, MAX_ACROSS + 1):
@@ -126,12 +126,12 @@ def _leaps_to(chart: Record, spot: int, side: int, out: Records, count: int) -> 
     return count
 
 
-@kernel
+@jit
 def presses(edge: int) -> int:
     return max(edge - Edge.DROP.value, 0)
 
 
-@kernel
+@jit
 def search(chart: Record, start: int, goal: int, hardest: int) -> float:
     """The cost from start to goal by A*, over edges up to the `hardest` kind.
 
@@ -159,7 +159,7 @@ def search(chart: Record, start: int, goal: int, hardest: int) -> float:
     return UNREACHABLE
 
 
-@kernel
+@jit
 def _most_promising(chart: Record, frontier: NDArray[np.int64], start: int) -> int:
     """No edge costs less than the columns that it crosses, so they are a sound heuristic."""
     best, least = 0, UNREACHABLE
@@ -170,7 +170,7 @@ def _most_promising(chart: Record, frontier: NDArray[np.int64], start: int) -> i
     return best
 
 
-@kernel
+@jit
 def journey(chart: Record, start: int) -> Journey:
     """What the route takes that the last search found from here."""
     spot, columns, jumps = start, 0, 0

@@ -18,7 +18,7 @@ from rinkside_envs.artillery.spaces import (
 from rinkside_envs.artillery.state import Match, Matches, Point, Record, match_in
 from rinkside_envs.artillery.terrain import is_solid
 from rinkside_envs.game import Floats, Ints
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 
 FIRING_RANGE = 24.0  # cells: in a duel, a policy moves until its rival is this near
 FIRING_TICKS = rules.TURN_LENGTHS[Mode.FIRE_DRILL]  # or until this much of the turn is left
@@ -39,7 +39,7 @@ _RAY_X, _RAY_Y = np.cos(_RAYS), np.sin(_RAYS)
 Inputs = tuple[float, ...]
 
 
-@kernel
+@jit
 def phase_of(match: Match, seat: int) -> int:
     """Move while the rival is far and there is a way nearer; then fire."""
     body, turn = match.bodies[seat], match.turn
@@ -50,7 +50,7 @@ def phase_of(match: Match, seat: int) -> int:
     return Phase.MOVE.value if far and free and match.route.edge else Phase.FIRE.value
 
 
-@kernel
+@jit
 def observe(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
     out[:] = 0
     for player in range(len(slots)):
@@ -69,7 +69,7 @@ def observe(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
             _write_firing(match, seat, side, out[player, _FIRE_START:])
 
 
-@kernel
+@jit
 def _write_moving(match: Match, seat: int, side: float, inputs: Floats) -> None:
     body, index = match.bodies[seat], 0
     for value in _moving_inputs(body, match.route, side):
@@ -80,7 +80,7 @@ def _write_moving(match: Match, seat: int, side: float, inputs: Floats) -> None:
         inputs[index + cell] = is_solid(match.terrain, x, y)
 
 
-@kernel
+@jit
 def _write_firing(match: Match, seat: int, side: float, inputs: Floats) -> None:
     index = 0
     for value in _firing_inputs(match, seat, side):
@@ -93,17 +93,17 @@ def _write_firing(match: Match, seat: int, side: float, inputs: Floats) -> None:
             index += 1
 
 
-@kernel
+@jit
 def _scaled(value: float, limit: float) -> float:
     return min(max(value / limit, -1.0), 1.0)
 
 
-@kernel
+@jit
 def _ticks_left(match: Match) -> float:
     return rules.TURN_LENGTHS[int(match.setup.mode)] - match.turn.stage_ticks
 
 
-@kernel
+@jit
 def _moving_inputs(body: Record, route: Record, side: float) -> Inputs:
     dx, dy = side * (route.to_x - body.x), 1.0 * (route.to_y - body.y)
     return (
@@ -127,7 +127,7 @@ def _moving_inputs(body: Record, route: Record, side: float) -> Inputs:
     )
 
 
-@kernel
+@jit
 def _firing_inputs(match: Match, seat: int, side: float) -> Inputs:
     body, loaded = match.bodies[seat], 1.0 * match.turn.load
     angle = math.radians(body.aim)
@@ -144,7 +144,7 @@ def _firing_inputs(match: Match, seat: int, side: float) -> Inputs:
     )
 
 
-@kernel
+@jit
 def _preview(match: Match, seat: int, side: float, load: float) -> Inputs:
     """Where a shell with this load would burst, from the rival, and whom it would hurt."""
     origin, target = middle(match.bodies[seat]), middle(match.bodies[1 - seat])
@@ -160,7 +160,7 @@ def _preview(match: Match, seat: int, side: float, load: float) -> Inputs:
     )
 
 
-@kernel
+@jit
 def _clearance(terrain: Record, origin: Point, heading: Point) -> float:
     """The share of a ray that is free of ground."""
     for sample in range(RAY_SAMPLES):

@@ -16,8 +16,8 @@ from rinkside_envs.artillery.navigation import (
 from rinkside_envs.artillery.rules import COLUMNS, MIN_DISTANCE, ROWS, Bot, Mode, Stream
 from rinkside_envs.artillery.state import Match, Record
 from rinkside_envs.artillery.terrain import between, generate
-from rinkside_envs.chance import draw
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
+from rinkside_envs.rng import draw
 from rinkside_proto.table import CLIENT
 
 FIRST_AIMS = (0, 75)  # degrees
@@ -28,7 +28,7 @@ MAX_TRIES = 50  # to find a target that can be reached
 _FIRST_SEAT, _GAP, _LEFT, _SIDE, _AIM, _SPOT, _TRIES = range(0, 14, 2)
 
 
-@kernel
+@jit
 def open_match(match: Match, chart: Record) -> None:
     """Set up a slot whose channels are all zero. The map and places depend on the seed alone."""
     setup = match.setup
@@ -49,7 +49,7 @@ def open_match(match: Match, chart: Record) -> None:
         match.score[order].health = rules.MAX_HEALTH
 
 
-@kernel
+@jit
 def _first_seat(match: Match) -> int:
     """A drill goes to a client before a bot, and to any bot before `idle`. A toss does the rest."""
     left, right = match.seats[0].holder, match.seats[1].holder
@@ -60,7 +60,7 @@ def _first_seat(match: Match) -> int:
     return int(2 * draw(match.setup.seed, Stream.PLACES.value, _FIRST_SEAT))
 
 
-@kernel
+@jit
 def _spots_apart(chart: Record, setup: Record) -> tuple[int, int]:
     seed, stream, widest = setup.seed, Stream.PLACES.value, int(setup.distance)
     least = max(widest // 2, MIN_DISTANCE) if setup.mode == Mode.DUEL.value else MIN_DISTANCE
@@ -71,7 +71,7 @@ def _spots_apart(chart: Record, setup: Record) -> tuple[int, int]:
     return (one, other) if draw(seed, stream, _SIDE) < 0.5 else (other, one)
 
 
-@kernel
+@jit
 def _connected_spots(chart: Record, setup: Record) -> tuple[int, int]:
     """A start and a target such that the graph has a route between them, long but not too long."""
     seed, stream, dearest = setup.seed, Stream.PLACES.value, DETOUR * setup.distance
@@ -89,7 +89,7 @@ def _connected_spots(chart: Record, setup: Record) -> tuple[int, int]:
     return target, target
 
 
-@kernel
+@jit
 def _spot_in(chart: Record, column: int, share: float) -> int:
     """One of a column's spots. Every column has at least one, on top."""
     spots, count = spots_in(chart, column), 0

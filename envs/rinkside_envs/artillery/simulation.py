@@ -10,7 +10,7 @@ from rinkside_envs.artillery.rules import DECISION_TICKS, Bot, Stage
 from rinkside_envs.artillery.state import Controls, Matches, match_in, matches_on
 from rinkside_envs.artillery.turns import begin_turn, control, wait
 from rinkside_envs.game import Ints
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_proto.table import CLIENT, Board, End, Records
 
 
@@ -31,7 +31,7 @@ class ArtillerySimulation:
         _advance(self._matches, self.hidden["charts"], self.hidden["minds"], ticks, commands)
 
 
-@kernel
+@jit
 def _start(matches: Matches, charts: Records, slots: Ints) -> None:
     for slot in slots:
         match = match_in(matches, int(slot))
@@ -42,7 +42,7 @@ def _start(matches: Matches, charts: Records, slots: Ints) -> None:
         begin_turn(match, charts[slot])
 
 
-@kernel
+@jit
 def _advance(
     matches: Matches, charts: Records, minds: Records, ticks: Ints, commands: Records
 ) -> None:

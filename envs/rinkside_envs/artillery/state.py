@@ -1,4 +1,4 @@
-"""The board as kernels see it: records, which Numba passes on as bare pointers."""
+"""The board as jit functions see it: records, which Numba passes on as bare pointers."""
 
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from rinkside_envs.artillery.rules import COLUMNS, ROWS
 from rinkside_proto.table import Board, Records, as_floats
 
 Record = Any
-"""One element of a structured array, whose fields a kernel reads and writes as attributes."""
+"""One element of a structured array, whose fields Numba reads and writes as attributes."""
 
 TERRAIN = np.dtype([("solid", np.float32, (COLUMNS, ROWS))])
 

@@ -7,7 +7,7 @@ from rinkside_envs.artillery.observation import observe, phase_of
 from rinkside_envs.artillery.spaces import Phase
 from rinkside_envs.artillery.state import Matches, match_in, matches_on
 from rinkside_envs.game import Floats, Ints, Players
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_proto.table import Board, Records
 
 
@@ -27,7 +27,7 @@ class ArtilleryTask:
         return phases
 
 
-@kernel
+@jit
 def _tally(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
     for player in range(len(slots)):
         slot, seat = slots[player], seats[player]
@@ -42,7 +42,7 @@ def _tally(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
         out[player, 7] = matches.seats[slot, seat].result
 
 
-@kernel
+@jit
 def _command(matches: Matches, slots: Ints, seats: Ints, actions: Floats, out: Records) -> None:
     """Only the phase's own controls count, so a brain's untrained outputs do nothing."""
     for player in range(len(slots)):
@@ -58,7 +58,7 @@ def _command(matches: Matches, slots: Ints, seats: Ints, actions: Floats, out: R
             command.aim, command.fire = actions[player, 2] - 1, actions[player, 3]
 
 
-@kernel
+@jit
 def _phase(matches: Matches, slots: Ints, seats: Ints, out: Ints) -> None:
     for player in range(len(slots)):
         out[player] = phase_of(match_in(matches, int(slots[player])), int(seats[player]))

@@ -7,8 +7,8 @@ import math
 
 from rinkside_envs.artillery.rules import COLUMNS, CRATER_RADIUS, ROWS, Stream
 from rinkside_envs.artillery.state import Point, Record
-from rinkside_envs.chance import draw
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
+from rinkside_envs.rng import draw
 
 LOWEST_GROUND, HIGHEST_GROUND = 4, 13  # rows, leaving pits and ledges aside
 CLIFF_CHANCE, PIT_CHANCE = 0.45, 0.2  # at the end of each stretch of ground
@@ -18,14 +18,14 @@ OLD_CRATERS = 3
 _DRAWS = 8  # random numbers set aside for one stretch, ledge or crater
 
 
-@kernel
+@jit
 def is_solid(terrain: Record, x: float, y: float) -> bool:
     if not (0 <= x < COLUMNS and y >= 1):
         return True
     return y < ROWS and terrain.solid[int(x), int(y)] != 0
 
 
-@kernel
+@jit
 def carve(terrain: Record, centre: Point) -> None:
     """Clear every cell whose middle lies within CRATER_RADIUS."""
     reach = int(CRATER_RADIUS) + 1
@@ -35,7 +35,7 @@ def carve(terrain: Record, centre: Point) -> None:
                 terrain.solid[column, row] = 0
 
 
-@kernel
+@jit
 def generate(terrain: Record, seed: float) -> None:
     """Fill an empty grid with slopes, cliffs and pits, then add ledges and old craters."""
     _raise_ground(terrain, seed)
@@ -46,13 +46,13 @@ def generate(terrain: Record, seed: float) -> None:
         carve(terrain, Point(x, 1.0 * _top(terrain, int(x))))
 
 
-@kernel
+@jit
 def between(low: int, high: int, share: float) -> int:
     """A whole number from low to high, evenly spread if `share` is."""
     return low + int(share * (high - low + 1))
 
 
-@kernel
+@jit
 def _raise_ground(terrain: Record, seed: float) -> None:
     stream, column = Stream.GROUND.value, 0
     height = between(LOWEST_GROUND, HIGHEST_GROUND, draw(seed, stream, COLUMNS * _DRAWS))
@@ -71,7 +71,7 @@ def _raise_ground(terrain: Record, seed: float) -> None:
                 column = _fill(terrain, column, max(height - size - 1, 1))
 
 
-@kernel
+@jit
 def _fill(terrain: Record, column: int, height: int) -> int:
     """Raise one column, if it is on the map, and return the next."""
     if column < COLUMNS:
@@ -80,7 +80,7 @@ def _fill(terrain: Record, column: int, height: int) -> int:
     return column + 1
 
 
-@kernel
+@jit
 def _float_ledge(terrain: Record, seed: float, index: int) -> None:
     """A slab that a character can walk under, and reach with a double jump."""
     width = between(3, 6, draw(seed, Stream.LEDGES.value, index))
@@ -92,7 +92,7 @@ def _float_ledge(terrain: Record, seed: float, index: int) -> None:
         terrain.solid[column, min(row, ROWS - 2)] = 1
 
 
-@kernel
+@jit
 def _top(terrain: Record, column: int) -> int:
     """The row above the column's highest solid cell."""
     row = ROWS

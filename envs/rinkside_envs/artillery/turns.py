@@ -18,11 +18,11 @@ from rinkside_envs.artillery.navigation import (
 )
 from rinkside_envs.artillery.rules import SEATS, Edge, Mode, Stage, Stance
 from rinkside_envs.artillery.state import Controls, Match, Record
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_proto.table import CLIENT, End
 
 
-@kernel
+@jit
 def begin_turn(match: Match, chart: Record) -> None:
     turn, route, seat = match.turn, match.route, int(match.turn.seat)
     turn.stage, turn.stage_ticks, turn.load = Stage.CONTROL.value, 0, 0
@@ -38,7 +38,7 @@ def begin_turn(match: Match, chart: Record) -> None:
         _update_route(match, chart)
 
 
-@kernel
+@jit
 def control(match: Match, chart: Record, controls: Controls) -> None:
     """One tick of the stage in which the player has control."""
     turn, seat = match.turn, int(match.turn.seat)
@@ -60,7 +60,7 @@ def control(match: Match, chart: Record, controls: Controls) -> None:
         _enter(match, Stage.SETTLING.value)
 
 
-@kernel
+@jit
 def wait(match: Match) -> bool:
     """One tick of a shell's flight or of what follows. Says whether the next turn is due."""
     turn, seat = match.turn, int(match.turn.seat)
@@ -85,7 +85,7 @@ def wait(match: Match) -> bool:
     return match.setup.end == End.RUNNING.value
 
 
-@kernel
+@jit
 def _work_bazooka(match: Match, aim: float, loading: bool) -> None:
     turn, seat = match.turn, int(match.turn.seat)
     body = match.bodies[seat]
@@ -99,12 +99,12 @@ def _work_bazooka(match: Match, aim: float, loading: bool) -> None:
         turn.load = 0
 
 
-@kernel
+@jit
 def _has_arrived(match: Match) -> bool:
     return spot_under(match.terrain, match.bodies[0]) == spot_under(match.terrain, match.bodies[1])
 
 
-@kernel
+@jit
 def _update_route(match: Match, chart: Record) -> None:
     """Publish the next edge from where the character stands, and credit it with the way made."""
     route, seat = match.route, int(match.turn.seat)
@@ -120,14 +120,14 @@ def _update_route(match: Match, chart: Record) -> None:
         route.distance = step.cost
 
 
-@kernel
+@jit
 def _enter(match: Match, stage: int) -> None:
     turn, seat = match.turn, int(match.turn.seat)
     turn.stage, turn.stage_ticks, turn.load = stage, 0, 0
     match.seats[seat].acting = match.bodies[seat].jump_held = 0
 
 
-@kernel
+@jit
 def _finish(match: Match, seat: int, result: int) -> None:
     match.setup.end = End.FINISHED.value
     match.seats[seat].result, match.seats[1 - seat].result = result, -result

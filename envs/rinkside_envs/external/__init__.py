@@ -6,7 +6,6 @@ with one choice per number, and any other is an amount between the field's ends.
 """
 
 import functools
-import sys
 
 import numpy as np
 
@@ -16,15 +15,6 @@ from rinkside_proto.table import FLOAT_MAX, Board, Channel, Field, GameInfo, Rec
 
 GYM_PREFIX = "gym:"
 MAX_CHOICES = 1_024
-
-
-def gym_command(game: str) -> list[str]:
-    """How to serve `gym:ID`. An environment that cannot be served is refused here and now."""
-    from rinkside_envs.external import gym_host  # which builds on this module
-
-    name = game.removeprefix(GYM_PREFIX)
-    gym_host.gym_game(name)
-    return [sys.executable, "-P", "-m", gym_host.__name__, name]
 
 
 def external_game(info: GameInfo) -> Game:

@@ -11,7 +11,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from rinkside_envs.external import external_game
+from rinkside_envs.external import GYM_PREFIX, external_game
 from rinkside_envs.external.gym_spaces import Actions, Observations, as_rewards
 from rinkside_envs.external.gym_wrappers import freeze_statistics
 from rinkside_envs.game import Game, Ints
@@ -90,6 +90,12 @@ def gym_game(name: str) -> Game:
     )
     simulation = functools.partial(GymSimulation, name)
     return dataclasses.replace(external_game(info), simulation=simulation)
+
+
+def gym_command(game: str) -> list[str]:
+    """How to serve `gym:ID`. An environment that cannot be served is refused here and now."""
+    gym_game(name := game.removeprefix(GYM_PREFIX))
+    return [sys.executable, "-P", "-m", __name__, name]
 
 
 def _make(name: str) -> gymnasium.Env[Any, Any]:

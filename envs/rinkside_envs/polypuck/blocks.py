@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from rinkside_envs.chance import draw
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_envs.polypuck.rules import COLUMNS, HALF_LENGTH, HALF_WIDTH, MAP, MAX_HEALTH, ROWS
 from rinkside_envs.polypuck.state import Record
+from rinkside_envs.rng import draw
 
 NOISE_SCALE = 2.5  # cells between independent values
 NOISE_CUT = 0.25  # noise below this leaves a cell empty
@@ -19,7 +19,7 @@ _RUN = 4  # cells
 _COUNT_BITS = 8  # enough to count the cells of half the arena
 
 
-@kernel
+@jit
 def build_walls(blocks: Record, seed: float, columns: int) -> None:
     for row in range(ROWS):
         for depth in range(HALF_LENGTH):
@@ -30,7 +30,7 @@ def build_walls(blocks: Record, seed: float, columns: int) -> None:
             blocks.health[row, depth] = blocks.health[row, COLUMNS - 1 - depth] = health
 
 
-@kernel
+@jit
 def _noise(seed: float, x: float, y: float) -> float:
     """Value noise in [0, 1): a blend of the random values at the four nearest whole points."""
     blend = 0.0
@@ -41,7 +41,7 @@ def _noise(seed: float, x: float, y: float) -> float:
     return blend
 
 
-@kernel
+@jit
 def _cells(centre: float, radius: float, half: int) -> range:
     """The rows or columns under a square, on an axis that runs from -half to half."""
     return range(
@@ -49,7 +49,7 @@ def _cells(centre: float, radius: float, half: int) -> range:
     )
 
 
-@kernel
+@jit
 def overlaps(blocks: Record, x: float, y: float, radius: float) -> bool:
     for row in _cells(y, radius, HALF_WIDTH):
         for column in _cells(x, radius, HALF_LENGTH):
@@ -58,7 +58,7 @@ def overlaps(blocks: Record, x: float, y: float, radius: float) -> bool:
     return False
 
 
-@kernel
+@jit
 def damage_square(blocks: Record, x: float, y: float, radius: float, damage: int) -> float:
     """Damage each block under a square. Returns the health that they lost."""
     lost = 0.0
@@ -68,30 +68,30 @@ def damage_square(blocks: Record, x: float, y: float, radius: float, damage: int
     return lost
 
 
-@kernel
+@jit
 def damage_cell(blocks: Record, row: int, column: int, damage: int) -> float:
     lost = min(blocks.health[row, column], damage)
     blocks.health[row, column] -= lost
     return lost
 
 
-@kernel
+@jit
 def row_at(y: float) -> int:
     return min(max(math.floor(y) + HALF_WIDTH, 0), ROWS - 1)
 
 
-@kernel
+@jit
 def row_middle(row: int) -> float:
     return row - HALF_WIDTH + 0.5
 
 
-@kernel
+@jit
 def wall_column(seat: int, depth: int) -> int:
     """The column that lies `depth` cells in front of a seat's goal."""
     return depth if seat == 0 else COLUMNS - 1 - depth
 
 
-@kernel
+@jit
 def row_health(blocks: Record, seat: int, columns: int, row: int) -> float:
     """All the health between the field and a seat's goal, along one row."""
     # Cells beyond a wall are empty, so whole runs can be added, which the compiler unrolls.
@@ -104,7 +104,7 @@ def row_health(blocks: Record, seat: int, columns: int, row: int) -> float:
     return np.float64(total)
 
 
-@kernel
+@jit
 def median_health(blocks: Record, seat: int, columns: int, y: float) -> int:
     """The lower median of a seat's wall, gaps included, in the row at y and those beside it."""
     middle = row_at(y)
@@ -121,7 +121,7 @@ def median_health(blocks: Record, seat: int, columns: int, y: float) -> int:
     return MAX_HEALTH
 
 
-@kernel
+@jit
 def weakest_row(blocks: Record, seat: int, columns: int, y: float) -> int:
     """The row of a seat's wall with the least health left but not none: of equals, the nearest."""
     best, best_rank = row_at(y), math.inf

@@ -1,11 +1,11 @@
 """The built-in bots. Like a client, each gives one command a decision and sees only the board."""
 
-from rinkside_envs.chance import draw
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_envs.polypuck import goap
 from rinkside_envs.polypuck.rules import DECISION_TICKS, HALF_LENGTH, RANDOM_BOT, ROWS, Ability, Bot
 from rinkside_envs.polypuck.sight import Point, Sight, look, strike, write_command
 from rinkside_envs.polypuck.state import Match, Record
+from rinkside_envs.rng import draw
 
 CHASE_RANGE = 2.0  # cells in front of the home line; further out the chaser only shadows the puck
 
@@ -13,7 +13,7 @@ _ABILITIES = (Ability.NONE, Ability.DASH, Ability.FIREBALL)
 _DRAWS = 3  # random numbers in one decision
 
 
-@kernel
+@jit
 def give_order(match: Match, seat: int, order: Record) -> None:
     """Write the command of the bot that holds this seat."""
     bot, sight = int(match.seats[seat].holder), look(match, seat)
@@ -29,7 +29,7 @@ def give_order(match: Match, seat: int, order: Record) -> None:
     write_command(order, seat, target, ability.value)
 
 
-@kernel
+@jit
 def _random(seed: float, seat: int, decision: int) -> tuple[Point, Ability]:
     stream, index = RANDOM_BOT + seat, decision * _DRAWS
     x = -HALF_LENGTH * draw(seed, stream, index)
@@ -37,7 +37,7 @@ def _random(seed: float, seat: int, decision: int) -> tuple[Point, Ability]:
     return Point(x, y), _ABILITIES[int(len(_ABILITIES) * draw(seed, stream, index + 2))]
 
 
-@kernel
+@jit
 def _chaser(sight: Sight) -> Point:
     """Go to where the puck is now, unless that would knock it backwards."""
     if sight.puck.x < sight.paddle.x:
@@ -47,6 +47,6 @@ def _chaser(sight: Sight) -> Point:
     return Point(sight.home_x, sight.puck.y)
 
 
-@kernel
+@jit
 def _keeper(sight: Sight) -> Point:
     return strike(sight) if sight.velocity.x < 0 else Point(sight.home_x, 0.0)

@@ -2,7 +2,7 @@
 
 import math
 
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_envs.polypuck import playbook
 from rinkside_envs.polypuck.blocks import row_at, row_middle, weakest_row
 from rinkside_envs.polypuck.playbook import Move
@@ -27,7 +27,7 @@ _NO_ROW = -1
 _FIRST_MOVES = playbook.first_moves()
 
 
-@kernel
+@jit
 def decide(match: Match, seat: int, sight: Sight) -> tuple[Point, Ability]:
     columns = int(match.setup.block_columns)
     gap_row = _NO_ROW
@@ -38,7 +38,7 @@ def decide(match: Match, seat: int, sight: Sight) -> tuple[Point, Ability]:
     return steer(match.blocks, seat, columns, sight.paddle, wish), _ability(move)
 
 
-@kernel
+@jit
 def sense(match: Match, seat: int, sight: Sight, gap_row: int) -> int:
     tick, ready_at, paddle = match.clock.tick, match.ready_at[seat], sight.paddle
     meeting = crossing(sight, sight.home_x)
@@ -55,7 +55,7 @@ def sense(match: Match, seat: int, sight: Sight, gap_row: int) -> int:
     )
 
 
-@kernel
+@jit
 def _puck_in_sights(sight: Sight) -> bool:
     if sight.velocity.x > 0:
         return False
@@ -64,7 +64,7 @@ def _puck_in_sights(sight: Sight) -> bool:
     return seconds > 0 and abs(miss) < (PUCK_RADIUS + FIREBALL_RADIUS) / 2
 
 
-@kernel
+@jit
 def _destination(move: int, sight: Sight, gap_row: int) -> Point:
     home_x, paddle = sight.home_x, sight.paddle
     meeting = crossing(sight, home_x)
@@ -85,7 +85,7 @@ def _destination(move: int, sight: Sight, gap_row: int) -> Point:
     return Point(home_x, meeting.y)
 
 
-@kernel
+@jit
 def _ability(move: int) -> Ability:
     if move == Move.DASH:
         return Ability.DASH

@@ -1,7 +1,7 @@
 """The policy's inputs, in the order of `SPACES.observations` and in the player's own frame."""
 
 from rinkside_envs.game import Floats, Ints
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_envs.polypuck import rules
 from rinkside_envs.polypuck.blocks import row_at, row_health, row_middle
 from rinkside_envs.polypuck.physics import speed_floor
@@ -32,7 +32,7 @@ _WORST_MOOD = max(rules.Mood).value
 Inputs = tuple[float, ...]
 
 
-@kernel
+@jit
 def observe(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
     for player in range(len(slots)):
         match, seat, inputs = match_in(matches, int(slots[player])), int(seats[player]), out[player]
@@ -45,12 +45,12 @@ def observe(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
             _write_wall(match, owner, inputs[start + _WALL_OFFSET :])
 
 
-@kernel
+@jit
 def _scaled(value: float, limit: float) -> float:
     return clamp(value * (1 / limit), -1.0, 1.0)
 
 
-@kernel
+@jit
 def _shared_inputs(match: Match, seat: int) -> Inputs:
     sight, tick, ready_at = look(match, seat), match.clock.tick, match.ready_at[seat]
     line = crossing(sight, sight.paddle.x)
@@ -69,7 +69,7 @@ def _shared_inputs(match: Match, seat: int) -> Inputs:
     )
 
 
-@kernel
+@jit
 def _puck_inputs(sight: Sight) -> Inputs:
     puck, velocity = sight.puck, sight.velocity
     dx, dy = puck.x - sight.paddle.x, puck.y - sight.paddle.y
@@ -88,7 +88,7 @@ def _puck_inputs(sight: Sight) -> Inputs:
     )
 
 
-@kernel
+@jit
 def _side_inputs(match: Match, owner: int) -> Inputs:
     """One side's paddle, abilities and threat, in that side's own frame."""
     sight, tick = look(match, owner), match.clock.tick
@@ -113,7 +113,7 @@ def _side_inputs(match: Match, owner: int) -> Inputs:
     )
 
 
-@kernel
+@jit
 def _write_wall(match: Match, owner: int, inputs: Floats) -> None:
     """The strength of each row of one side's wall, then of the rows that matter most now."""
     sight, columns = look(match, owner), int(match.setup.block_columns)

@@ -6,8 +6,7 @@ changes only velocity. So neither the puck nor a paddle can end up inside a bloc
 
 import math
 
-from rinkside_envs.chance import draw
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_envs.polypuck import rules
 from rinkside_envs.polypuck.blocks import damage_cell, damage_square, overlaps, row_at, wall_column
 from rinkside_envs.polypuck.rules import (
@@ -28,13 +27,14 @@ from rinkside_envs.polypuck.sight import (
     within_half,
 )
 from rinkside_envs.polypuck.state import Match, PerSeat, Record, stored
+from rinkside_envs.rng import draw
 
 TICK = 1 / rules.TICK_RATE  # seconds
 _STEEPEST = math.sqrt(1 - rules.MIN_HEADWAY**2)  # the most of the puck's speed that points sideways
 _TINY = 1e-6  # stands in for zero as a divisor
 
 
-@kernel
+@jit
 def play_tick(match: Match, orders: PerSeat, contacts: PerSeat) -> None:
     puck, clock = match.puck, match.clock
     # The defender goes first, so that the order of play mirrors with the arena.
@@ -56,7 +56,7 @@ def play_tick(match: Match, orders: PerSeat, contacts: PerSeat) -> None:
         serve(match)
 
 
-@kernel
+@jit
 def serve(match: Match) -> None:
     """Send the puck from the centre spot towards a random side."""
     puck, seed = match.puck, match.setup.seed
@@ -68,18 +68,18 @@ def serve(match: Match) -> None:
     puck.vy = headway * slope
 
 
-@kernel
+@jit
 def speed_floor(tick: float) -> float:
     return min(rules.PUCK_MIN_SPEED + rules.FLOOR_RISE * TICK * tick, rules.PUCK_MAX_SPEED)
 
 
-@kernel
+@jit
 def _attacker(x: float) -> int:
     """The seat that gains from whatever breaks or scores at x."""
     return 0 if x > 0 else 1
 
 
-@kernel
+@jit
 def _use_ability(match: Match, seat: int, ability: float) -> None:
     ready_at, tick = match.ready_at[seat], match.clock.tick
     if ability == Ability.DASH.value and tick >= ready_at.dash:
@@ -90,7 +90,7 @@ def _use_ability(match: Match, seat: int, ability: float) -> None:
         fireball.x, fireball.y, fireball.flying = paddle.x, paddle.y, 1
 
 
-@kernel
+@jit
 def _move_paddle(match: Match, seat: int, order: Record) -> Point:
     """Head for the desired position, sliding along blocks. Returns the paddle's velocity."""
     paddle, sign = match.paddles[seat], facing(seat)
@@ -110,12 +110,12 @@ def _move_paddle(match: Match, seat: int, order: Record) -> Point:
     return velocity
 
 
-@kernel
+@jit
 def _near_wall(setup: Record, x: float, margin: float) -> bool:
     return abs(x) + margin > HALF_LENGTH - setup.block_columns
 
 
-@kernel
+@jit
 def _touch_puck(match: Match, seat: int, velocity: Point, contact: Record) -> None:
     """A paddle strikes once for each contact, so it cannot hold the puck against anything."""
     paddle = Point(match.paddles[seat].x, match.paddles[seat].y)
@@ -126,12 +126,12 @@ def _touch_puck(match: Match, seat: int, velocity: Point, contact: Record) -> No
     contact.touching = touching
 
 
-@kernel
+@jit
 def _within(puck: Record, body: Point, distance: float) -> bool:
     return (puck.x - body.x) ** 2 + (puck.y - body.y) ** 2 < distance**2
 
 
-@kernel
+@jit
 def _bounce(puck: Record, body: Point, velocity: Point) -> None:
     """Reflect the puck off a round, moving body that is far heavier than it."""
     dx, dy = puck.x - body.x, puck.y - body.y
@@ -142,7 +142,7 @@ def _bounce(puck: Record, body: Point, velocity: Point) -> None:
         puck.vy += push * dy
 
 
-@kernel
+@jit
 def _move_fireball(match: Match, seat: int) -> None:
     """It passes paddles and its own wall, and ends at the puck, a rival's block or the goal."""
     fireball, rival = match.fireballs[seat], 1 - seat
@@ -163,7 +163,7 @@ def _move_fireball(match: Match, seat: int) -> None:
         fireball.x = fireball.y = fireball.flying = 0
 
 
-@kernel
+@jit
 def _govern_puck(puck: Record, floor: float) -> None:
     """Keep the puck within its speeds, and moving towards one goal or the other."""
     current = max(length(stored(puck.vx), stored(puck.vy)), _TINY)
@@ -176,7 +176,7 @@ def _govern_puck(puck: Record, floor: float) -> None:
         puck.vy *= speed / current
 
 
-@kernel
+@jit
 def _move_puck(match: Match) -> None:
     puck = match.puck
     x, y = stored(puck.x + puck.vx * TICK), stored(puck.y + puck.vy * TICK)
@@ -194,7 +194,7 @@ def _move_puck(match: Match) -> None:
         puck.vy = -puck.vy
 
 
-@kernel
+@jit
 def _hit_blocks(match: Match, x: float, y: float) -> bool:
     """Damage the blocks that keep the puck from this position, if there are any."""
     if not _near_wall(match.setup, x, PUCK_RADIUS):

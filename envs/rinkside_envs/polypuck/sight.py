@@ -6,7 +6,7 @@ In a seat's own frame its goal is at x = -16 and it attacks towards +x, whicheve
 import math
 from typing import NamedTuple
 
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_envs.polypuck.blocks import median_health
 from rinkside_envs.polypuck.rules import (
     HALF_LENGTH,
@@ -48,23 +48,23 @@ class Crossing(NamedTuple):
     seconds: float
 
 
-@kernel
+@jit
 def facing(seat: int) -> float:
     """The sign that turns x between the arena's frame and a seat's."""
     return 1.0 - 2.0 * seat
 
 
-@kernel
+@jit
 def clamp(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
 
 
-@kernel
+@jit
 def length(x: float, y: float) -> float:
     return math.sqrt(x * x + y * y)  # several times faster than math.hypot
 
 
-@kernel
+@jit
 def look(match: Match, seat: int) -> Sight:
     sign, puck, paddle = facing(seat), match.puck, match.paddles[seat]
     return Sight(
@@ -75,14 +75,14 @@ def look(match: Match, seat: int) -> Sight:
     )
 
 
-@kernel
+@jit
 def within_half(x: float, y: float) -> Point:
     """The nearest point, in a seat's frame, that the arena lets its paddle's centre be at."""
     max_y = HALF_WIDTH - PADDLE_RADIUS
     return Point(clamp(x, PADDLE_RADIUS - HALF_LENGTH, -PADDLE_RADIUS), clamp(y, -max_y, max_y))
 
 
-@kernel
+@jit
 def write_command(command: Record, seat: int, target: Point, ability: int) -> None:
     """Ask for a position that is given in the seat's frame."""
     command.x = facing(seat) * target.x
@@ -90,7 +90,7 @@ def write_command(command: Record, seat: int, target: Point, ability: int) -> No
     command.ability = ability
 
 
-@kernel
+@jit
 def crossing(sight: Sight, line_x: float) -> Crossing:
     """When the puck next meets the front of a paddle on this line, bouncing off the sides.
 
@@ -105,7 +105,7 @@ def crossing(sight: Sight, line_x: float) -> Crossing:
     return Crossing(_fold(puck.y + velocity.y * seconds), seconds)
 
 
-@kernel
+@jit
 def _fold(y: float) -> float:
     """Where a puck is that would have reached y if the arena had no sides."""
     period = 4 * PUCK_MAX_Y
@@ -113,20 +113,20 @@ def _fold(y: float) -> float:
     return PUCK_MAX_Y - period * abs(phase - math.floor(phase) - 0.5)
 
 
-@kernel
+@jit
 def impact_y(sight: Sight) -> float:
     """Where the puck will reach the front of the seat's wall, if the paddle misses it."""
     return crossing(sight, sight.home_x - HOME_GAP - PADDLE_RADIUS).y
 
 
-@kernel
+@jit
 def slack(sight: Sight, line_x: float, meeting: Crossing) -> float:
     """The seconds to spare if the paddle walks to a crossing now. Negative means too late."""
     distance = length(line_x - sight.paddle.x, meeting.y - sight.paddle.y)
     return meeting.seconds - distance / PADDLE_SPEED
 
 
-@kernel
+@jit
 def strike(sight: Sight) -> Point:
     """Where to head to return an incoming puck: wait on its path, then lunge to meet it."""
     meeting = crossing(sight, sight.home_x)
@@ -136,7 +136,7 @@ def strike(sight: Sight) -> Point:
     return Point(line_x, crossing(sight, line_x).y)
 
 
-@kernel
+@jit
 def judge_mood(match: Match, seat: int) -> Mood:
     """Safe while the puck leaves. Otherwise it depends on the blocks that the puck is bound for."""
     sight = look(match, seat)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rinkside_envs.game import Ints
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_envs.polypuck.blocks import build_walls
 from rinkside_envs.polypuck.bots import give_order
 from rinkside_envs.polypuck.info import INFO
@@ -38,7 +38,7 @@ class PolyPuckSimulation:
         _advance(self._matches, self.hidden["orders"], self.hidden["contacts"], ticks, commands)
 
 
-@kernel
+@jit
 def _start(matches: Matches, slots: Ints) -> None:
     for slot in slots:
         match = match_in(matches, int(slot))
@@ -52,7 +52,7 @@ def _start(matches: Matches, slots: Ints) -> None:
         _update_moods(match)
 
 
-@kernel
+@jit
 def _advance(
     matches: Matches, all_orders: Records, all_contacts: Records, ticks: Ints, commands: Records
 ) -> None:
@@ -74,18 +74,18 @@ def _advance(
             _end_if_decided(match)
 
 
-@kernel
+@jit
 def _time_to_decide(tick: float) -> bool:
     return int(tick) % DECISION_TICKS == 0
 
 
-@kernel
+@jit
 def _update_moods(match: Match) -> None:
     for seat in range(SEATS):
         match.moods[seat].mood = judge_mood(match, seat).value
 
 
-@kernel
+@jit
 def _end_if_decided(match: Match) -> None:
     setup, left, right = match.setup, match.score[0].goals, match.score[1].goals
     if max(left, right) >= setup.goals_to_win or match.clock.tick >= setup.seconds * TICK_RATE:

@@ -1,7 +1,7 @@
-"""The board as kernels see it.
+"""The board as jit functions see it.
 
 Numba counts references whenever an array is passed on, which would cost more than the rules do. A
-record is a bare pointer into the board, so inner kernels take only records and numbers.
+record is a bare pointer into the board, so inner jit functions take only records and numbers.
 """
 
 from typing import Any, NamedTuple
@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_envs.polypuck.rules import COLUMNS, ROWS
 from rinkside_proto.table import Board, Records, as_floats
 
 Record = Any
-"""One element of a structured array, whose fields a kernel reads and writes as attributes."""
+"""One element of a structured array, whose fields Numba reads and writes as attributes."""
 
 PerSeat = tuple[Record, Record]
 
@@ -73,7 +73,7 @@ def match_in(matches: Matches, slot: int) -> Match:
     )
 
 
-@kernel
+@jit
 def stored(value: float) -> float:
     """A value as the board holds it, rounded to 32 bits, but widened to 64 for arithmetic."""
     return np.float64(np.float32(value))

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from rinkside_envs.game import Ints
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_envs.polypuck.blocks import overlaps
 from rinkside_envs.polypuck.rules import HALF_LENGTH, HALF_WIDTH, PADDLE_RADIUS, ROWS
 from rinkside_envs.polypuck.sight import Point, facing, length, within_half
@@ -21,7 +21,7 @@ _LINES = ROWS + 1  # corners in a column. They are numbered column by column, fr
 _UNSEEN = -1
 
 
-@kernel
+@jit
 def steer(blocks: Record, seat: int, columns: int, start: Point, wish: Point) -> Point:
     """Where to head now, to get as near to `wish` as the blocks allow."""
     goal = within_half(wish.x, wish.y)
@@ -36,7 +36,7 @@ def steer(blocks: Record, seat: int, columns: int, start: Point, wish: Point) ->
     return _position(corner)
 
 
-@kernel
+@jit
 def _search(blocks: Record, seat: int, first: int, last: int, came_from: Ints) -> int:
     """Search breadth first, filling `came_from`. Returns the reachable corner nearest to `last`."""
     queue = np.empty_like(came_from)
@@ -60,7 +60,7 @@ def _search(blocks: Record, seat: int, first: int, last: int, came_from: Ints) -
     return best
 
 
-@kernel
+@jit
 def _is_clear(blocks: Record, seat: int, start: Point, end: Point) -> bool:
     dx, dy = end.x - start.x, end.y - start.y
     probes = math.ceil(length(dx, dy) / PROBE_SPACING)
@@ -73,18 +73,18 @@ def _is_clear(blocks: Record, seat: int, start: Point, end: Point) -> bool:
     return True
 
 
-@kernel
+@jit
 def _is_free(blocks: Record, seat: int, corner: Point) -> bool:
     inside = corner.x > -HALF_LENGTH and abs(corner.y) < HALF_WIDTH
     return inside and not overlaps(blocks, facing(seat) * corner.x, corner.y, PADDLE_RADIUS)
 
 
-@kernel
+@jit
 def _nearest_corner(point: Point, columns: int) -> int:
     """Only corners up to the first line in front of the wall count: beyond it all is open."""
     return min(round(point.x) + HALF_LENGTH, columns + 1) * _LINES + round(point.y) + HALF_WIDTH
 
 
-@kernel
+@jit
 def _position(corner: int) -> Point:
     return Point(float(corner // _LINES - HALF_LENGTH), float(corner % _LINES - HALF_WIDTH))

@@ -1,7 +1,7 @@
 """What a policy sees, earns and does. The arena is mirrored, so one policy plays either side."""
 
 from rinkside_envs.game import Floats, Ints, Players
-from rinkside_envs.kernel import kernel
+from rinkside_envs.jit import jit
 from rinkside_envs.polypuck.observation import observe
 from rinkside_envs.polypuck.rules import DECISION_TICKS
 from rinkside_envs.polypuck.sight import Point, Sight, crossing, facing, look, write_command
@@ -29,7 +29,7 @@ class PolyPuckTask:
         _command(matches_on(board), players.slots, players.seats, actions, out)
 
 
-@kernel
+@jit
 def _tally(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
     for player in range(len(slots)):
         match, seat = match_in(matches, int(slots[player])), int(seats[player])
@@ -42,7 +42,7 @@ def _tally(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
         out[player, 5] = own.touches
 
 
-@kernel
+@jit
 def _command(matches: Matches, slots: Ints, seats: Ints, actions: Floats, out: Records) -> None:
     for player in range(len(slots)):
         slot, seat = int(slots[player]), int(seats[player])
@@ -51,7 +51,7 @@ def _command(matches: Matches, slots: Ints, seats: Ints, actions: Floats, out: R
         write_command(out[slot, seat], seat, target, int(actions[player, 2]))
 
 
-@kernel
+@jit
 def _target(sight: Sight, anchor: int, offset: int) -> Point:
     size, (forward, up) = OFFSET_SIZES[anchor], _DIRECTIONS[offset]
     origin = Point(sight.home_x, 0.0)

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 from google.protobuf.message import DecodeError
 
-from rinkside_envs.game import Game, game_names, load_game
+from rinkside_envs.game import Game
+from rinkside_envs.registry import game_names, load_game
 from rinkside_envs.replay import replay_pb2 as pb
-from rinkside_envs.replay.tape import HIDDEN, Replay, Snapshot, Stage, State, capture
+from rinkside_envs.replay.recording import HIDDEN, LocalSimulation, Replay, Snapshot, State, capture
 from rinkside_proto.deltas import Mirror, Publisher
 from rinkside_proto.errors import ProtocolError, UserError
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
@@ -119,7 +120,7 @@ def _replay_in(match: pb.Match, game: Game) -> Replay:
 
 def _snapshots_in(match: pb.Match, game: Game) -> list[Snapshot]:
     """Hidden arrays that no longer fit are passed over: bots may change under the same rules."""
-    arrays = Stage(game).arrays
+    arrays = LocalSimulation(game).arrays
     state, snapshots = capture(arrays), []
     sizes = {name: len(content) for name, content in state.items()}
     for snapshot in match.snapshots:

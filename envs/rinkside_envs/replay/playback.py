@@ -5,7 +5,7 @@ import itertools
 
 import numpy as np
 
-from rinkside_envs.replay.tape import Replay, Stage, restore
+from rinkside_envs.replay.recording import LocalSimulation, Replay, restore
 
 
 class Playback:
@@ -13,10 +13,10 @@ class Playback:
 
     def __init__(self, replay: Replay) -> None:
         self._replay = replay
-        self._stage = Stage(replay.game)
+        self._local = LocalSimulation(replay.game)
         self._span_ends = list(itertools.accumulate(span.ticks for span in replay.spans))
         self._tick_rate = replay.game.info.tick_rate
-        self.board = self._stage.board
+        self.board = self._local.board
         self.names = replay.names
         self.seconds = replay.ticks / self._tick_rate
         self.tick = -1
@@ -26,16 +26,16 @@ class Playback:
         self.go_to(round(seconds * self._tick_rate))
 
     def go_to(self, tick: int) -> None:
-        replay, stage = self._replay, self._stage
+        replay, local = self._replay, self._local
         tick = min(max(tick, 0), replay.ticks)
         after = bisect.bisect_right(replay.snapshots, tick, key=lambda snapshot: snapshot.tick)
         snapshot = replay.snapshots[after - 1]
         if not snapshot.tick <= self.tick <= tick:
-            restore(stage.arrays, snapshot.state)
+            restore(local.arrays, snapshot.state)
             self.tick = snapshot.tick
         while self.tick < tick:
             span = bisect.bisect_right(self._span_ends, self.tick)
             stop = min(self._span_ends[span], tick)
-            stage.commands[0] = np.frombuffer(replay.spans[span].commands, stage.commands.dtype)
-            stage.advance(stop - self.tick)
+            local.commands[0] = np.frombuffer(replay.spans[span].commands, local.commands.dtype)
+            local.advance(stop - self.tick)
             self.tick = stop

@@ -18,7 +18,7 @@ from rinkside_envs.env import Env
 from rinkside_envs.game import Game, Ints
 from rinkside_envs.names import RESULTS, STRANGER, client_names, seat_names, short_name
 from rinkside_envs.replay.file import SUFFIX, encode
-from rinkside_envs.replay.tape import Replay, Stage, capture, check_replayable
+from rinkside_envs.replay.recording import LocalSimulation, Replay, capture, check_replayable
 from rinkside_proto import Link
 from rinkside_proto.errors import UserError, writing
 from rinkside_proto.table import CLIENT, End, Records, as_floats
@@ -91,7 +91,7 @@ class Recorder:
             return
 
 
-class _Copy(Stage):
+class _Copy(LocalSimulation):
     """Plays the link's matches again, from what this client sent."""
 
     def __init__(self, game: Game, link: Link) -> None:

@@ -11,7 +11,7 @@ from typing import ClassVar, Protocol
 
 import pygame
 
-from rinkside_envs.game import game_names
+from rinkside_envs.registry import game_names, package_of
 from rinkside_proto.errors import UserError
 from rinkside_proto.table import Board, Records
 
@@ -53,8 +53,8 @@ class Renderer(Protocol):
 
 
 def find_renderer(game: str) -> type[Renderer]:
-    module = f"rinkside_envs.{game}.renderer"
-    if game not in game_names() or importlib.util.find_spec(module) is None:
+    module = f"{package_of(game)}.renderer" if game in game_names() else None
+    if module is None or importlib.util.find_spec(module) is None:
         raise UserError(f"the game {game!r} has no renderer, so only its own window can show it")
     renderer: type[Renderer] = importlib.import_module(module).Renderer
     return renderer

@@ -5,20 +5,21 @@ import re
 from collections.abc import Sequence
 
 from rinkside_envs.external import external_game
-from rinkside_envs.game import EXTERNAL, game_names
+from rinkside_envs.game import EXTERNAL
 from rinkside_envs.launcher import START_SECONDS, HostProcess
+from rinkside_envs.registry import game_names
 from rinkside_proto import LinkError, ProtocolError, RefusedError
 from rinkside_proto.errors import UserError
 from rinkside_proto.limits import FIRST_STEP_SECONDS, MAX_SEATS
-from rinkside_rl.check import judge
+from rinkside_rl.check import checks
 from rinkside_rl.check.probe import Probe
+from rinkside_rl.check.random_play import Limits, Survey
 from rinkside_rl.check.repeats import check_repeats
-from rinkside_rl.check.trial import Patience, Trial
-from rinkside_rl.check.verdict import Level, Verdict
-from rinkside_rl.experiment import load_settings
-from rinkside_rl.games import attached, find_game, locate
-from rinkside_rl.resolution import resolve
-from rinkside_rl.settings import Settings
+from rinkside_rl.check.report import CheckReport, Level
+from rinkside_rl.config.experiment import load_settings
+from rinkside_rl.config.games import attached, find_game, locate
+from rinkside_rl.config.resolution import resolve
+from rinkside_rl.config.settings import Settings
 
 ANSWER_SECONDS = 10.0
 MAX_SLOTS = 64
@@ -27,73 +28,73 @@ _NOT_FINITE = re.compile(r" is -?(nan|inf) in slot ")
 
 
 def check_game(
-    experiment: str | None, overrides: Sequence[str], address: str | None, patience: Patience
-) -> Verdict:
+    experiment: str | None, overrides: Sequence[str], address: str | None, limits: Limits
+) -> CheckReport:
     settings = load_settings(experiment, overrides)
     if address is not None:
         settings = attached(settings, address)
-    where = locate(settings, min(settings.matches_per_worker, MAX_SLOTS), host=0)
-    verdict, wait = Verdict(), patience.wait or ANSWER_SECONDS
+    endpoint = locate(settings, min(settings.matches_per_worker, MAX_SLOTS), host=0)
+    report, wait = CheckReport(), limits.wait or ANSWER_SECONDS
     with contextlib.ExitStack() as stack:
         process = None
-        if not where.address:
-            process = stack.enter_context(HostProcess(where.command, where.matches))
+        if not endpoint.address:
+            process = stack.enter_context(HostProcess(endpoint.command, endpoint.matches))
         try:
             link = Probe(
-                process.address(patience.wait or START_SECONDS) if process else where.address,
+                process.address(limits.wait or START_SECONDS) if process else endpoint.address,
                 wait,
                 seats=MAX_SEATS,
-                token=process.token if process else where.token,
-                wait=patience.wait or (FIRST_STEP_SECONDS if process else wait),
-                datagram_bytes=where.datagram_bytes,
+                token=process.token if process else endpoint.token,
+                wait=limits.wait or (FIRST_STEP_SECONDS if process else wait),
+                datagram_bytes=endpoint.datagram_bytes,
                 check_host=process.check_alive if process else lambda: None,
             )
             stack.enter_context(link)
-            verdict.findings.append(judge.handshake(link))
+            report.findings.append(checks.handshake(link))
             if not process and settings.game == Settings().game != link.game.name:
                 # Nothing named the game, so its handshake does.
                 name = link.game.name if link.game.name in game_names() else EXTERNAL
                 settings = attached(
-                    load_settings(experiment, [*overrides, f"game={name}"]), where.address
+                    load_settings(experiment, [*overrides, f"game={name}"]), endpoint.address
                 )
-            _examine(link, settings, patience, process, verdict)
+            _examine(link, settings, limits, process, report)
         except (LinkError, RefusedError) as error:
-            verdict.add(_failed_check(error, verdict), Level.FAULT, str(error))
+            report.add(_failed_check(error, report), Level.FAULT, str(error))
         if process:
-            _report_output(process, verdict)
-    return verdict
+            _report_output(process, report)
+    return report
 
 
 def _examine(
     link: Probe,
     settings: Settings,
-    patience: Patience,
+    limits: Limits,
     process: HostProcess | None,
-    verdict: Verdict,
+    report: CheckReport,
 ) -> None:
     if settings.game == EXTERNAL and not settings.task:
         try:
             game = external_game(link.game)
         except UserError as error:
-            verdict.add("sizes", Level.FAULT, str(error))
+            report.add("sizes", Level.FAULT, str(error))
             return
     else:
         game = find_game(settings)
-    verdict.findings.append(judge.sizes(game))
-    trial = Trial(game, link, resolve(settings, game), patience)
-    trial.run(interrupted=lambda: bool(process and process.errors))
+    report.findings.append(checks.sizes(game))
+    survey = Survey(game, link, resolve(settings, game), limits)
+    survey.run(interrupted=lambda: bool(process and process.errors))
     if process and process.errors:
         return  # what a broken script leaves undone is no news
-    verdict.findings += judge.judge(trial, process.warnings if process else [])
-    if not trial.bad_start:
-        verdict.steps_per_second = judge.steps_per_second(trial)
-        step = link.matches / verdict.steps_per_second
-        spans = zip(trial.low.tolist(), trial.high.tolist(), strict=True)
-        verdict.ranges = dict(zip(game.spaces.observations, spans, strict=True))
-        verdict.findings += check_repeats(game, link, trial.settings, patience.seconds / step)
+    report.findings += checks.findings(survey, process.warnings if process else [])
+    if not survey.bad_start:
+        report.steps_per_second = checks.steps_per_second(survey)
+        step = link.matches / report.steps_per_second
+        spans = zip(survey.low.tolist(), survey.high.tolist(), strict=True)
+        report.ranges = dict(zip(game.spaces.observations, spans, strict=True))
+        report.findings += check_repeats(game, link, survey.settings, limits.seconds / step)
 
 
-def _failed_check(error: Exception, verdict: Verdict) -> str:
+def _failed_check(error: Exception, report: CheckReport) -> str:
     if _NOT_FINITE.search(str(error)):
         return "nan"
     if " declares the range " in str(error) or (
@@ -102,12 +103,12 @@ def _failed_check(error: Exception, verdict: Verdict) -> str:
         return "ranges"
     if isinstance(error, ProtocolError) and " not rows of " in str(error):
         return "sizes"
-    return "link" if verdict.findings else "handshake"
+    return "link" if report.findings else "handshake"
 
 
-def _report_output(process: HostProcess, verdict: Verdict) -> None:
+def _report_output(process: HostProcess, report: CheckReport) -> None:
     """The first errors, and the last words of a game that broke off."""
-    broke_off = bool({"handshake", "link"}.intersection(verdict.faults))
+    broke_off = bool({"handshake", "link"}.intersection(report.faults))
     if broke_off or process.errors:
         process.hear_out()
     last = process.last_output if broke_off else ""
@@ -116,6 +117,6 @@ def _report_output(process: HostProcess, verdict: Verdict) -> None:
         lines.append("...")
     if lines or last:
         level = Level.FAULT if process.errors else Level.WARNING
-        verdict.add("output", level, "\n".join(["the game printed:", *lines, last]).rstrip())
+        report.add("output", level, "\n".join(["the game printed:", *lines, last]).rstrip())
     else:
-        verdict.add("output", Level.OK, "the game printed no errors")
+        report.add("output", Level.OK, "the game printed no errors")

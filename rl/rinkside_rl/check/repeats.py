@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from rinkside_envs.game import Game
 from rinkside_proto.table import as_floats
 from rinkside_rl.check.probe import Probe
-from rinkside_rl.check.trial import RandomPlay
-from rinkside_rl.check.verdict import Finding, Level
-from rinkside_rl.settings import Settings
+from rinkside_rl.check.random_play import RandomPlay
+from rinkside_rl.check.report import Finding, Level
+from rinkside_rl.config.settings import Settings
 
 STEPS = 20
 ADVICE = "Ignore a command whose number is not above the newest that was applied"

@@ -14,6 +14,6 @@ def command(
     experiment: Experiment = None,
 ) -> None:
     """Play a seat on a running game, and print each result."""
-    from rinkside_rl.guest import play_as_guest
+    from rinkside_rl.evaluation.bot import play_as_guest
 
     play_as_guest(player, connect, matches, wait, experiment, difficulty)

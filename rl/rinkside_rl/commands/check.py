@@ -38,11 +38,11 @@ def command(
 ) -> None:
     """Play a game with random actions, and report what would spoil training."""
     from rinkside_rl.check import check_game
-    from rinkside_rl.check.trial import Patience
-    from rinkside_rl.experiment import split_words
+    from rinkside_rl.check.random_play import Limits
+    from rinkside_rl.config.experiment import split_words
 
-    patience = Patience(steps, seconds, wait, tuple(allow or ()))
+    limits = Limits(steps, seconds, wait, tuple(allow or ()))
     with contextlib.redirect_stdout(sys.stderr):  # where a task's own output goes
-        verdict = check_game(*split_words(words or []), connect, patience)
-    print(verdict.as_json() if as_json else verdict.as_text())
-    raise typer.Exit(1 if verdict.faults else 0)
+        report = check_game(*split_words(words or []), connect, limits)
+    print(report.as_json() if as_json else report.as_text())
+    raise typer.Exit(1 if report.faults else 0)

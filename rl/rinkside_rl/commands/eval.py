@@ -38,10 +38,10 @@ def command(
     import rich
 
     from rinkside_proto.errors import UserError
-    from rinkside_rl.difficulty import FULL_STRENGTH
-    from rinkside_rl.resolution import IDLE
-    from rinkside_rl.terminal import describe
-    from rinkside_rl.tournament import Tournament
+    from rinkside_rl.config.resolution import IDLE
+    from rinkside_rl.evaluation.difficulty import FULL_STRENGTH
+    from rinkside_rl.evaluation.matches import describe
+    from rinkside_rl.evaluation.tournament import Tournament
 
     player, *others = dict.fromkeys(players)
     if others and (record or difficulty != FULL_STRENGTH):

@@ -13,7 +13,7 @@ def command(
 ) -> None:
     """Write a policy in a form that a game runs without Python."""
     from rinkside_rl.export import export
-    from rinkside_rl.storage import fetched
+    from rinkside_rl.storage.location import fetched
 
     for path in export(Path(fetched(player)), onnx=onnx, godot=godot):
         print(f"wrote {path}")

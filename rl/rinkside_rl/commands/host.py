@@ -21,8 +21,8 @@ def command(
     """Serve a game for bots and trainers to connect to."""
     import signal
 
-    from rinkside_envs.game import load_game
     from rinkside_envs.host import serve
+    from rinkside_envs.registry import load_game
     from rinkside_proto.errors import UserError, unknown
 
     loaded = load_game(game)

@@ -27,7 +27,7 @@ def command(
     experiment: Experiment = None,
 ) -> None:
     """Play against a bot yourself, with mouse and keyboard."""
-    from rinkside_rl.play import play_in_window
+    from rinkside_rl.evaluation.play import play_in_window
 
     play_in_window(
         opponent,

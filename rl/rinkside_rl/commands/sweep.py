@@ -18,10 +18,10 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Train with many settings, and rank them against a fixed opponent."""
-    from rinkside_rl.experiment import split_words
+    from rinkside_rl.config.experiment import split_words
     from rinkside_rl.sweeps.preparation import prepare
 
     with prepare(*split_words(words or []), out=out, resume=resume) as prepared:
-        from rinkside_rl.sweeps.sweeping import sweep  # slow to import, so mistakes are found first
+        from rinkside_rl.sweeps.session import sweep  # slow to import, so mistakes are found first
 
         raise typer.Exit(sweep(prepared, as_json))

@@ -17,10 +17,12 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Train a policy."""
-    from rinkside_rl.experiment import split_words
-    from rinkside_rl.preparation import prepare
+    from rinkside_rl.config.experiment import split_words
+    from rinkside_rl.train.preparation import prepare
 
     with prepare(*split_words(words or []), out=out, resume=resume) as prepared:
-        from rinkside_rl.training import train  # slow to import, so mistakes are found first
+        # These are slow to import, so mistakes are found first.
+        from rinkside_rl.distributed.launch import open_backend
+        from rinkside_rl.train.session import train
 
-        raise typer.Exit(train(prepared, as_json))
+        raise typer.Exit(train(prepared, open_backend, as_json))

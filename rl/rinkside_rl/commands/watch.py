@@ -37,7 +37,7 @@ def command(
 ) -> None:
     """Show two players, a replay or a running game, in a window or as a GIF."""
     from rinkside_proto.errors import UserError
-    from rinkside_rl import watch
+    from rinkside_rl.evaluation import watch
 
     showing = watch.Showing(gif, start, seconds, speed, overlay)
     if (what is None) == (connect is None):

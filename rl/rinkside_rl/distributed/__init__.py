@@ -1,1 +1,1 @@
-"""The thin layer that puts the sampler and the trainer on Ray. Use `start.ray_session` first."""
+"""Puts the loop's workers and learner on Ray. Use `start.ray_session` first."""

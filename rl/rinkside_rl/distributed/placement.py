@@ -14,8 +14,9 @@ import ray
 
 from rinkside_proto.errors import UserError
 from rinkside_proto.udp import is_loopback, resolve, split_address
+from rinkside_rl.config.run_config import Resources
+from rinkside_rl.config.settings import MAX_WORKERS
 from rinkside_rl.distributed.nodes import CPU, GPU, MEMORY, Cluster, Node, survey
-from rinkside_rl.settings import AUTO, MAX_WORKERS, Settings
 
 CORES_PER_WORKER = 3  # a learner on CPUs needs about two to keep up with each worker
 GPU_LEARNER_CORES = 2  # one to feed the GPU, and one for Ray and the exams
@@ -43,18 +44,18 @@ class Placement:
     absent: tuple[str, ...] = field(default=(), compare=False)  # machines that may yet join
 
 
-def place(settings: Settings, runs: int = 1, cluster: Cluster | None = None) -> Placement:
+def place(wanted: Resources, runs: int = 1, cluster: Cluster | None = None) -> Placement:
     """The share of one of `runs` equal runs. Refuses what the machines can never provide."""
     cluster = cluster or survey()
-    needs, home = _learner_home(settings, cluster)
+    needs, home = _learner_home(wanted, cluster)
     share_out = _laptop_workers if cluster.laptop else _cluster_workers
-    workers, beside = share_out(settings, cluster, home, _room_beside(home, needs, runs), runs)
+    workers, beside = share_out(wanted, cluster, home, _room_beside(home, needs, runs), runs)
     spare_cores = max(home.cores / runs - beside, 0)
     threads = 1 if GPU in needs else min(max(int(spare_cores), 1), MAX_LEARNER_THREADS)
     shares = {name: _share(amount, runs, home.resources[name]) for name, amount in needs.items()}
     if cluster.laptop:
         return Placement(workers, threads, shares, home.address, on_laptop=True, runs=runs)
-    pinned = _has_loopback_hosts(settings)
+    pinned = _has_loopback_hosts(wanted)
     return Placement(
         workers,
         threads,
@@ -65,17 +66,17 @@ def place(settings: Settings, runs: int = 1, cluster: Cluster | None = None) -> 
         beside_learner=beside,
         # With no worker beside the learners, each run asks for the whole node, and one gets it.
         kept_cores=math.floor(spare_cores) if beside else home.cores,
-        grows=settings.workers == AUTO and not settings.hosts,
+        grows=not wanted.workers,
         runs=runs,
         absent=cluster.absent,
     )
 
 
-def runs_at_once(settings: Settings, cluster: Cluster | None = None) -> int:
+def runs_at_once(wanted: Resources, cluster: Cluster | None = None) -> int:
     """How many runs of a sweep the machines carry side by side."""
     cluster = cluster or survey()
-    needs, home = _learner_home(settings, cluster)
-    workers = _asked_for(settings) or 1
+    needs, home = _learner_home(wanted, cluster)
+    workers = wanted.workers or 1
     learner_cores = 1 if GPU in needs else CORES_PER_WORKER - 1
     cores = sum(node.cores for node in cluster.nodes)
     limits = [cores // (workers + learner_cores), home.cores // learner_cores]
@@ -105,9 +106,9 @@ def listed(resources: Mapping[str, float]) -> str:
     return " and ".join(f"{amount:g} {name}" for name, amount in resources.items())
 
 
-def _learner_home(settings: Settings, cluster: Cluster) -> tuple[dict[str, float], Node]:
+def _learner_home(wanted: Resources, cluster: Cluster) -> tuple[dict[str, float], Node]:
     """What the learner needs, and the first node that has it."""
-    device, custom = settings.learner.device, settings.learner.resources
+    device, custom = wanted.learner.device, wanted.learner.resources
     if reserved := custom.keys() & {CPU, GPU, MEMORY}:
         raise UserError(
             f"learner.resources names {min(reserved)}, but takes only custom resources; "
@@ -136,11 +137,11 @@ def _room_beside(home: Node, needs: Mapping[str, float], runs: int) -> int:
 
 
 def _laptop_workers(
-    settings: Settings, _cluster: Cluster, home: Node, room: int, runs: int
+    wanted: Resources, _cluster: Cluster, home: Node, room: int, runs: int
 ) -> tuple[int, int]:
     """More workers than cores take turns, but each needs its memory."""
     fitting = max(min(room, _workers_in_memory(home, AUTO_MEMORY_SHARE) // runs), 1)
-    workers = _asked_for(settings) or fitting
+    workers = wanted.workers or fitting
     if workers * runs > max(_workers_in_memory(home), 1):
         raise UserError(
             f"{_count_workers(workers, runs)} need about {workers * runs * WORKER_BYTES / GIB:.0f} "
@@ -150,11 +151,11 @@ def _laptop_workers(
 
 
 def _cluster_workers(
-    settings: Settings, cluster: Cluster, home: Node, room: int, runs: int
+    wanted: Resources, cluster: Cluster, home: Node, room: int, runs: int
 ) -> tuple[int, int]:
     """All of one run's workers, and those of them that go beside its learner."""
-    asked = _asked_for(settings)
-    if _has_loopback_hosts(settings):
+    asked = wanted.workers
+    if _has_loopback_hosts(wanted):
         return asked, 0
     others = list(cluster.nodes)
     if home in others:
@@ -173,13 +174,8 @@ def _cluster_workers(
     return workers, min(beside, workers)
 
 
-def _asked_for(settings: Settings) -> int:
-    """0 stands for auto."""
-    return len(settings.hosts) or (0 if settings.workers == AUTO else int(settings.workers))
-
-
-def _has_loopback_hosts(settings: Settings) -> bool:
-    return any(is_loopback(resolve(*split_address(host))) for host in settings.hosts)
+def _has_loopback_hosts(wanted: Resources) -> bool:
+    return any(is_loopback(resolve(*split_address(host))) for host in wanted.hosts)
 
 
 def _workers_in_memory(node: Node, share: float = 1.0) -> int:

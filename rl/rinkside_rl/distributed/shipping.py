@@ -14,9 +14,7 @@ from typing import Any
 import rinkside_envs
 import rinkside_proto
 import rinkside_rl
-from rinkside_envs.external import GYM_PREFIX
-from rinkside_rl.settings import Settings
-from rinkside_rl.storage import JOB_CONFIG
+from rinkside_rl.storage.paths import JOB_CONFIG
 
 SHIPPED = "RINKSIDE_SHIPPED"  # the folder on the head of which each worker runs in a copy
 LEFT_BEHIND = ["__pycache__", "/runs"]
@@ -29,7 +27,7 @@ class _Python(str):
         return _this_python, ()
 
 
-def runtime_env(settings: Settings | None) -> dict[str, Any]:
+def runtime_env(folder: Path | None) -> dict[str, Any]:
     """For `ray.init`, to be laid over what `ray job submit` was given."""
     job = json.loads(os.environ.get(JOB_CONFIG, "{}")).get("runtime_env") or {}
     packages = [module.__path__[0] for module in (rinkside_proto, rinkside_envs, rinkside_rl)]
@@ -37,7 +35,7 @@ def runtime_env(settings: Settings | None) -> dict[str, Any]:
         "py_modules": [*job.get("py_modules", []), *packages],
         "excludes": LEFT_BEHIND,
     }
-    if folder := settings and _game_folder(settings):
+    if folder:
         os.environ[SHIPPED] = str(folder)
         env["env_vars"] = {SHIPPED: str(folder)}
         if not ("working_dir" in job and folder == Path.cwd()):
@@ -48,20 +46,6 @@ def runtime_env(settings: Settings | None) -> dict[str, Any]:
 def portable(command: Sequence[str]) -> list[str]:
     """A command that was made on this node, such that a worker on any node can run it."""
     return [_Python(word) if word == sys.executable else _in_copy(word) for word in command]
-
-
-def _game_folder(settings: Settings) -> Path | None:
-    """A home folder stays where it is: it holds keys, and Python itself."""
-    if settings.hosts or not (
-        settings.command or settings.godot or settings.game.startswith(GYM_PREFIX)
-    ):
-        return None
-    folder = Path.cwd()
-    if settings.godot:
-        game = Path(settings.godot).resolve()
-        if folder == Path.home() or not game.is_relative_to(folder):
-            folder = game if game.is_dir() else game.parent
-    return None if Path.home().is_relative_to(folder) else folder
 
 
 def _in_copy(word: str) -> str:

@@ -10,7 +10,6 @@ import gc
 import importlib
 import os
 import site
-import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,10 +17,9 @@ from pathlib import Path
 from typing import Any
 
 from rinkside_proto.errors import UserError
-from rinkside_rl.distributed.reaper import MARK, reaping
+from rinkside_rl.distributed.cleanup import MARK, cleaning_up
 from rinkside_rl.distributed.shipping import runtime_env
-from rinkside_rl.noise import noise_to
-from rinkside_rl.settings import Settings
+from rinkside_rl.train.log_redirect import redirect_logs
 
 BOOTSTRAP = "ray_bootstrap_config.yaml"  # in a head's home folder; it also stops the look-ups
 EMPTY_BOOTSTRAP = "{}"
@@ -52,11 +50,11 @@ def is_private() -> bool:
 
 
 @contextlib.contextmanager
-def ray_session(log: Path, settings: Settings | None = None) -> Iterator[None]:
+def ray_session(log: Path, game_folder: Path | None = None) -> Iterator[None]:
     """Ray, for as long as the block lasts. What it has to say goes to `log`, not the terminal.
 
-    On a cluster, every node gets this process's code. A command gives its settings: their game
-    then travels too, and standard output, where Ray reports dead nodes, is kept for the result.
+    That includes standard output, where Ray reports dead nodes. On a cluster, every node gets this
+    process's code and the game's folder.
     """
     joining = on_cluster()
     os.environ.update(QUIET)
@@ -66,15 +64,15 @@ def ray_session(log: Path, settings: Settings | None = None) -> Iterator[None]:
     import ray
 
     with (
-        noise_to(log) as silence,
+        redirect_logs(log) as silence,
         log.open("a", buffering=1, encoding="utf-8") as file,
-        contextlib.redirect_stdout(file if settings else sys.stdout),
-        contextlib.nullcontext() if joining else reaping(_private_folder()),
+        contextlib.redirect_stdout(file),
+        contextlib.nullcontext() if joining else cleaning_up(_private_folder()),
     ):
         try:
             with contextlib.nullcontext() if joining else _private_home(), _importing_meanwhile():
                 if joining:
-                    _join(settings)
+                    _join(game_folder)
                 else:
                     ray.init(address="local", include_dashboard=False, **LOGGING)
             silence()
@@ -90,12 +88,12 @@ def restore_home() -> None:
         os.environ.pop(MARK, None)  # a game has a guard of its own, which lets it close
 
 
-def _join(settings: Settings | None) -> None:
+def _join(game_folder: Path | None) -> None:
     import ray
 
     os.environ["RAY_OVERRIDE_JOB_RUNTIME_ENV"] = "1"
     try:
-        ray.init(address="auto", runtime_env=runtime_env(settings), **LOGGING)
+        ray.init(address="auto", runtime_env=runtime_env(game_folder), **LOGGING)
     except ConnectionError as error:
         raise UserError(
             f"the cluster's Ray does not answer ({error}); start it with `ray up`, or set "
@@ -136,7 +134,7 @@ def _importing_meanwhile() -> Iterator[None]:
         with ThreadPoolExecutor() as pool:
             pool.submit(importlib.import_module, "torch")
             yield
-        importlib.import_module("rinkside_rl.distributed.runner")
+        importlib.import_module("ray.rllib")
     finally:
         gc.freeze()
         gc.enable()

@@ -4,11 +4,11 @@ import importlib.util
 from pathlib import Path
 
 from rinkside_proto.errors import UserError
-from rinkside_rl.export.blueprint import Blueprint
 from rinkside_rl.export.godot_resource import godot_resource
-from rinkside_rl.folder import policy_path
-from rinkside_rl.policy import read_policy
-from rinkside_rl.tensorfile import write_atomically
+from rinkside_rl.model.policy import Policy
+from rinkside_rl.storage.policy_file import read_policy
+from rinkside_rl.storage.run_folder import policy_path
+from rinkside_rl.storage.tensor_file import write_atomically
 
 
 def export(player: Path, *, onnx: Path | None = None, godot: Path | None = None) -> list[Path]:
@@ -17,14 +17,14 @@ def export(player: Path, *, onnx: Path | None = None, godot: Path | None = None)
         raise UserError("say what to write: --onnx FILE, --godot FILE or both")
     if not player.exists():
         raise UserError(f"there is no run folder or policy file {player}")
-    blueprint = Blueprint.of(read_policy(policy_path(player)))
+    policy = read_policy(policy_path(player))
     files = {}
     if onnx:
         _check_target("--onnx", onnx, ".onnx")
-        files[onnx] = _onnx_model(blueprint)
+        files[onnx] = _onnx_model(policy)
     if godot:
         _check_target("--godot", godot, ".tres")
-        files[godot] = godot_resource(blueprint)
+        files[godot] = godot_resource(policy)
     for path, content in files.items():
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -40,9 +40,9 @@ def _check_target(flag: str, path: Path, suffix: str) -> None:
         raise UserError(f"{flag} is {path}, but should name a file that ends in {suffix}")
 
 
-def _onnx_model(blueprint: Blueprint) -> bytes:
+def _onnx_model(policy: Policy) -> bytes:
     if not importlib.util.find_spec("onnx"):
         raise UserError("--onnx needs the onnx package: pip install 'rinkside[onnx]'")
     from rinkside_rl.export.onnx_model import onnx_model
 
-    return onnx_model(blueprint).SerializeToString()
+    return onnx_model(policy).SerializeToString()

@@ -5,30 +5,46 @@ fours and weights in 4 × 4 blocks, which the engine multiplies in one operation
 """
 
 import json
+from typing import Any
 
 import numpy as np
 
 from rinkside_envs.game import Floats
-from rinkside_rl.export.blueprint import Blueprint
+from rinkside_rl.export.graph import Amounts, Choose, Dense, Normalize, description, operations
+from rinkside_rl.model.policy import Policy
 
 LANES = 4
 SAMPLING_FORMAT = 2  # an addon that reads only format 1 would take the likeliest action
 
 
-def godot_resource(blueprint: Blueprint) -> bytes:
-    layers = [
-        {"weight": _blocks(layer.weight), "bias": _fours(layer.bias)}
-        for layer in (*blueprint.trunk, blueprint.head)
-    ]
-    entries = blueprint.description | {"scale": {}, "layers": layers}
-    if blueprint.scale:
-        mean, deviation, limit = blueprint.scale
-        entries["scale"] = {"mean": _fours(mean), "deviation": _fours(deviation, 1), "limit": limit}
-    if blueprint.deviations is not None:
-        entries |= {"rinkside_format": SAMPLING_FORMAT, "deviations": blueprint.deviations.tolist()}
+def godot_resource(policy: Policy) -> bytes:
+    entries: dict[str, Any] = description(policy.metadata) | {"scale": {}, "layers": []}
+    if policy.metadata.stochastic:
+        entries |= {"rinkside_format": SAMPLING_FORMAT, "deviations": []}
+    heads = []  # the addon runs them as its last layer
+    for operation in operations(policy):
+        match operation:
+            case Normalize(mean, deviation, limit):
+                entries["scale"] = {
+                    "mean": _fours(mean),
+                    "deviation": _fours(deviation, 1),
+                    "limit": limit,
+                }
+            case Dense(weight, bias):
+                entries["layers"].append(_layer(weight, bias))
+            case Choose(weight, bias) | Amounts(weight, bias, None):
+                heads.append((weight, bias))
+            case Amounts(weight, bias, np.ndarray() as deviations):
+                heads.append((weight, bias))
+                entries["deviations"] = deviations.tolist()
+    entries["layers"].append(_layer(*map(np.concatenate, zip(*heads, strict=True))))
     header = '[gd_resource type="Resource" format=3]\n\n[resource]\n'
     # The inspector hides metadata that starts with "_", and so never draws the weights.
     return f"{header}metadata/_rinkside = {_literal(entries)}\n".encode()
+
+
+def _layer(weight: Floats, bias: Floats) -> dict[str, Floats]:
+    return {"weight": _blocks(weight), "bias": _fours(bias)}
 
 
 def _padded(array: Floats, fill: float = 0) -> Floats:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from rinkside_rl.export.blueprint import Blueprint, Layer
+from rinkside_rl.export.graph import Amounts, Choose, Dense, Normalize, description, operations
+from rinkside_rl.model.policy import Policy
 
 # Old on purpose, so that the runtimes inside game engines load it.
 OPSET = 13
@@ -16,78 +17,63 @@ INPUT = "observations"
 OUTPUT = "actions"
 
 
-def onnx_model(blueprint: Blueprint) -> ModelProto:
-    graph = _Graph()
-    actions = _actions(graph, blueprint, _features(graph, blueprint))
+def onnx_model(policy: Policy) -> ModelProto:
+    graph, values, actions, spaces = _Graph(), INPUT, [], policy.metadata.spaces
+    for operation in operations(policy):
+        match operation:
+            case Normalize(mean, deviation, limit):
+                values = graph.add("Div", graph.add("Sub", values, mean), deviation)
+                values = graph.add("Clip", values, -limit, limit)
+            case Dense(weight, bias):
+                values = graph.add("Relu", graph.add("Gemm", values, weight, bias, transB=1))
+            case Choose():
+                actions.append(_choose(graph, values, operation))
+            case Amounts():
+                actions.append(_amounts(graph, values, operation))
     graph.nodes.append(helper.make_node("Concat", actions, [OUTPUT], axis=1))
-    spaces = blueprint.about.spaces
     inputs, outputs = (
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", width])]
         for name, width in ((INPUT, len(spaces.observations)), (OUTPUT, spaces.action_width))
     )
     model = helper.make_model(
-        helper.make_graph(graph.nodes, blueprint.about.game, inputs, outputs, graph.constants),
+        helper.make_graph(graph.nodes, policy.metadata.game, inputs, outputs, graph.constants),
         producer_name="rinkside",
         ir_version=IR_VERSION,
         opset_imports=[helper.make_opsetid("", OPSET)],
     )
-    helper.set_model_props(model, {"rinkside": json.dumps(blueprint.description)})
+    helper.set_model_props(model, {"rinkside": json.dumps(description(policy.metadata))})
     return model
 
 
 class _Graph:
-    """Collects nodes. Each method returns the name of the value that it makes."""
-
     def __init__(self) -> None:
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
 
-    def add(self, operator: str, *inputs: str, **attributes: Any) -> str:
+    def add(self, operator: str, *inputs: ArrayLike, **attributes: Any) -> str:
+        """An input is a value's name, or a constant. Returns the name of the result."""
         name = f"{operator.lower()}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [name], name, **attributes))
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        self.nodes.append(helper.make_node(operator, names, [name], name, **attributes))
         return name
 
-    def constant(self, value: ArrayLike) -> str:
+    def _constant(self, value: ArrayLike) -> str:
         name = f"constant_{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(np.asarray(value, np.float32), name))
         return name
 
-    def linear(self, values: str, layer: Layer, outputs: slice = slice(None)) -> str:
-        return self.add("Gemm", values, *(self.constant(part[outputs]) for part in layer), transB=1)
 
-    def clip(self, values: str, limit: float) -> str:
-        return self.add("Clip", values, self.constant(-limit), self.constant(limit))
-
-
-def _features(graph: _Graph, blueprint: Blueprint) -> str:
-    values = INPUT
-    if scale := blueprint.scale:
-        values = graph.add("Sub", values, graph.constant(scale.mean))
-        values = graph.add("Div", values, graph.constant(scale.deviation))
-        values = graph.clip(values, scale.limit)
-    for layer in blueprint.trunk:
-        values = graph.add("Relu", graph.linear(values, layer))
-    return values
+def _choose(graph: _Graph, values: str, head: Choose) -> str:
+    logits = graph.add("Gemm", values, head.weight, head.bias, transB=1)
+    if head.sample:  # the largest logit after Gumbel noise is a sample
+        exponential = graph.add("Neg", graph.add("Log", graph.add("RandomUniformLike", logits)))
+        logits = graph.add("Sub", logits, graph.add("Log", exponential))
+    return graph.add("Cast", graph.add("ArgMax", logits, axis=1, keepdims=1), to=TensorProto.FLOAT)
 
 
-def _actions(graph: _Graph, blueprint: Blueprint, features: str) -> list[str]:
-    actions, start = [], 0
-    for choices in blueprint.about.spaces.actions.values():
-        logits = graph.linear(features, blueprint.head, slice(start, start + len(choices)))
-        if blueprint.deviations is not None:  # the largest logit after Gumbel noise is a sample
-            draws = graph.add("RandomUniformLike", logits)
-            logits = graph.add(
-                "Sub", logits, graph.add("Log", graph.add("Neg", graph.add("Log", draws)))
-            )
-        chosen = graph.add("ArgMax", logits, axis=1, keepdims=1)
-        actions.append(graph.add("Cast", chosen, to=TensorProto.FLOAT))
-        start += len(choices)
-    if blueprint.about.spaces.amounts:
-        amounts = graph.linear(features, blueprint.head, slice(start, None))
-        if blueprint.deviations is not None:
-            draws = graph.add("RandomNormalLike", amounts)
-            amounts = graph.add(
-                "Add", amounts, graph.add("Mul", draws, graph.constant(blueprint.deviations))
-            )
-        actions.append(graph.clip(amounts, 1))
-    return actions
+def _amounts(graph: _Graph, values: str, head: Amounts) -> str:
+    amounts = graph.add("Gemm", values, head.weight, head.bias, transB=1)
+    if head.deviations is not None:
+        noise = graph.add("Mul", graph.add("RandomNormalLike", amounts), head.deviations)
+        amounts = graph.add("Add", amounts, noise)
+    return graph.add("Clip", amounts, -1, 1)

@@ -1,4 +1,4 @@
-"""The sweep's folder: its ledger, its best settings, and a run folder for each trial."""
+"""The sweep's folder: its state, its best settings, and a run folder for each trial."""
 
 import json
 import shutil
@@ -8,57 +8,52 @@ from typing import Self
 from pydantic import TypeAdapter
 
 from rinkside_proto.errors import UserError
-from rinkside_rl.experiment import to_yaml
-from rinkside_rl.folder import CHECKPOINTS, RunFolder, lock, refuse_if_used, saved_settings
-from rinkside_rl.settings import Settings
-from rinkside_rl.sweeps.ledger import FORMAT, Ledger
-from rinkside_rl.tensorfile import write_atomically
+from rinkside_rl.config.experiment import to_yaml
+from rinkside_rl.config.settings import Settings
+from rinkside_rl.storage.locked_folder import CHECKPOINTS, LockedFolder
+from rinkside_rl.storage.run_folder import RunFolder, saved_settings
+from rinkside_rl.storage.tensor_file import write_atomically
+from rinkside_rl.sweeps.state import FORMAT, SweepState
 
-LEDGER = "sweep.json"
+STATE = "sweep.json"
 BEST_SETTINGS = "best.yaml"
 LOG = "sweep.log"
 STOPPING = ".stopping"  # tells the trials to save at once, which a message through Tune cannot
 
-_LEDGER = TypeAdapter(Ledger)
+_STATE = TypeAdapter(SweepState)
 
 
-def read_ledger(path: Path) -> Ledger:
+def read_state(path: Path) -> SweepState:
     try:
-        tree = json.loads((path / LEDGER).read_bytes())
+        tree = json.loads((path / STATE).read_bytes())
         if tree["format"] != FORMAT:
             raise UserError(
-                f"{path / LEDGER} has format {tree['format']!r}, and this Rinkside reads format "
+                f"{path / STATE} has format {tree['format']!r}, and this Rinkside reads format "
                 f"{FORMAT}; upgrade it"
             )
-        return _LEDGER.validate_python(tree)
+        return _STATE.validate_python(tree)
     except (ValueError, KeyError, TypeError) as error:
-        raise UserError(f"{path / LEDGER} is damaged; the trials' folders are unharmed") from error
+        raise UserError(f"{path / STATE} is damaged; the trials' folders are unharmed") from error
 
 
-class SweepFolder:
-    """A folder that one sweep at a time writes to."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._lock = lock(path, "sweep")
-        (path / STOPPING).unlink(missing_ok=True)
+class SweepFolder(LockedFolder):
+    writer, marker = "sweep", STATE
 
     @classmethod
-    def create(cls, path: Path, ledger: Ledger) -> Self:
-        refuse_if_used(path, LEDGER, "sweep")
-        folder = cls(path)
-        refuse_if_used(path, LEDGER, "sweep")  # by a sweep that came and went just now
-        folder.save(ledger)
+    def create(cls, path: Path, state: SweepState) -> Self:
+        (folder := cls.new(path)).save(state)
         return folder
 
     @classmethod
     def reopen(cls, path: Path) -> Self:
-        if not (path / LEDGER).is_file():
-            raise UserError(f"{path} is not a sweep's folder: it holds no {LEDGER}")
-        return cls(path)
+        if not (path / STATE).is_file():
+            raise UserError(f"{path} is not a sweep's folder: it holds no {STATE}")
+        folder = cls(path)
+        (path / STOPPING).unlink(missing_ok=True)
+        return folder
 
-    def save(self, ledger: Ledger) -> None:
-        write_atomically(self.path / LEDGER, _LEDGER.dump_json(ledger, indent=1))
+    def save(self, state: SweepState) -> None:
+        write_atomically(self.path / STATE, _STATE.dump_json(state, indent=1))
 
     def save_best(self, settings: Settings) -> None:
         write_atomically(self.path / BEST_SETTINGS, to_yaml(settings).encode())
@@ -75,11 +70,5 @@ class SweepFolder:
 
     def discard(self) -> None:
         """Empty the folder of a sweep that failed before its first trial."""
-        for name in (LEDGER, LOG):
+        for name in (STATE, LOG):
             (self.path / name).unlink(missing_ok=True)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._lock.release()

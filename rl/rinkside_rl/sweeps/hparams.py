@@ -5,9 +5,9 @@ from pathlib import Path
 
 from torch.utils.tensorboard.summary import hparams
 
-from rinkside_rl.charts import Charts
-from rinkside_rl.sweeps.ledger import Candidate, spell
+from rinkside_rl.metrics.event_writer import EventWriter
 from rinkside_rl.sweeps.space import Choice, Space
+from rinkside_rl.sweeps.state import Candidate, spell
 
 HPARAMS = "hparams"
 
@@ -23,7 +23,7 @@ def write_hparams(sweep_path: Path, candidate: Candidate, space: Space) -> None:
         and not all(isinstance(value, int | float) for value in dimension.values)
     }
     values = {key: spell(v) if key in words else v for key, v in candidate.values.items()}
-    charts = Charts(path, 0)
+    charts = EventWriter(path, 0)
     for summary in hparams(values, _scalars(candidate.averages()), words):
         charts.summary(summary, 0)
     for round in range(1, candidate.rounds + 1):

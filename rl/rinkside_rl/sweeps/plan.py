@@ -11,12 +11,13 @@ from pydantic_core import to_jsonable_python
 
 from rinkside_envs.game import Game
 from rinkside_proto.errors import UserError
-from rinkside_rl.experiment import change_settings
-from rinkside_rl.games import find_game, launch_command
-from rinkside_rl.resolution import exam_opponent, resolve
-from rinkside_rl.settings import AUTO, SELF, Count, Number, Section, Settings
+from rinkside_rl.config.experiment import change_settings
+from rinkside_rl.config.games import find_game, launch_command
+from rinkside_rl.config.resolution import exam_opponent
+from rinkside_rl.config.settings import AUTO, SELF, Count, Number, Section, Settings
+from rinkside_rl.config.validation import validate
 from rinkside_rl.sweeps.space import Choice, Dimension, Range, Space, Values
-from rinkside_rl.validation import validate
+from rinkside_rl.train.preparation import resolve_with_opponents
 
 MAX_TRIALS = 1_000
 MAX_VALUES = 1_000  # listed, over all parameters
@@ -89,7 +90,7 @@ class Plan:
         return [(first + n) % SEEDS for n in range(self.sweep.seeds)]
 
     def settings(self, values: Values) -> Settings:
-        return resolve(change_settings(self.base, values), self.game)
+        return resolve_with_opponents(change_settings(self.base, values), self.game)
 
 
 def read_plan(settings: Settings) -> Plan:
@@ -101,7 +102,7 @@ def read_plan(settings: Settings) -> Plan:
         )
     base = settings.model_copy(update={"sweep": None})
     game = find_game(base)
-    plan = Plan(resolve(base, game), game, sweep, {})
+    plan = Plan(resolve_with_opponents(base, game), game, sweep, {})
     parameters = dict(_dotted(sweep.parameters))
     if sum(len(given) for given in parameters.values() if isinstance(given, list)) > MAX_VALUES:
         raise UserError(f"sweep.parameters lists over {MAX_VALUES:,} values; use ranges")

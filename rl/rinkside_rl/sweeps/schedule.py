@@ -1,7 +1,7 @@
 """Decides which trial trains next, and how far: in order, by ASHA, or as a population.
 
 Tune's own schedulers judge each seed alone, and forget their rungs and scores when a sweep is
-resumed. These rules read nothing but the ledger, and judge a candidate by its seeds' mean.
+resumed. These rules read nothing but the state, and judge a candidate by its seeds' mean.
 """
 
 import math
@@ -9,16 +9,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from rinkside_rl.sweeps.ledger import Candidate, Ledger, Mark, Takeover, Trial
 from rinkside_rl.sweeps.plan import Plan
 from rinkside_rl.sweeps.search import mutate, propose
 from rinkside_rl.sweeps.space import Values
+from rinkside_rl.sweeps.state import Candidate, ExamResult, SweepState, Takeover, Trial
 
 REPLACED = 1 / 4  # of a population, after each round
 
 
 @dataclass(frozen=True)
-class Leg:
+class Job:
     """One round of one trial. It ends at a total of `steps`, or after `seconds` more."""
 
     name: str
@@ -28,43 +28,43 @@ class Leg:
 
 
 @dataclass(frozen=True)
-class News:
-    """From a leg, every few seconds. The last holds a mark or an error."""
+class TrialReport:
+    """From a job, every few seconds. The last holds a result or an error."""
 
     steps: int | None = None
-    seconds: float = 0.0  # of training, since the last news
+    seconds: float = 0.0  # of training, since the last report
     troubles: tuple[str, ...] = ()
     messages: tuple[str, ...] = ()
-    mark: Mark | None = None
+    exam: ExamResult | None = None
     error: str | None = None
 
     @property
     def last(self) -> bool:
-        return bool(self.mark or self.error)
+        return bool(self.exam or self.error)
 
 
 class Schedule:
     """`copy(a, b)` must make trial b's folder carry on from trial a's checkpoint."""
 
-    def __init__(self, plan: Plan, ledger: Ledger, copy: Callable[[str, str], None]) -> None:
-        self.plan, self.ledger = plan, ledger
+    def __init__(self, plan: Plan, state: SweepState, copy: Callable[[str, str], None]) -> None:
+        self.plan, self.state = plan, state
         self.running: dict[str, tuple[Candidate, Trial]] = {}
         self._copy = copy
         if not plan.base.stop.seconds:
-            ledger.steps = plan.base.stop.steps
+            state.steps = plan.base.stop.steps
 
     @property
     def over(self) -> bool:
-        if self.running or len(self.ledger.candidates) < self.plan.candidates or self._due():
+        if self.running or len(self.state.candidates) < self.plan.candidates or self._due():
             return False
         if self.plan.sweep.early_stopping:
             return not self._promising(math.ceil)
         return all(each.rounds == len(self.plan.shares) for each in self._alive())
 
-    def next_leg(self) -> Leg | None:
+    def next_job(self) -> Job | None:
         """None if there is nothing to start now."""
-        if self.ledger.steps is None and self.running:
-            return None  # the first leg is still finding out how many steps fit the time
+        if self.state.steps is None and self.running:
+            return None  # the first job is still finding out how many steps fit the time
         while not (due := self._due()):
             if not self._grant():
                 return None
@@ -72,21 +72,21 @@ class Schedule:
         self.running[trial.name] = due
         share, stop = self.plan.shares[len(trial.marks)], self.plan.base.stop
         values = candidate.values | {"seed": trial.seed}
-        if self.ledger.steps:
-            return Leg(trial.name, values, share * self.ledger.steps)
+        if self.state.steps:
+            return Job(trial.name, values, share * self.state.steps)
         seconds = share * (stop.seconds or math.inf) - trial.seconds
-        return Leg(trial.name, values, share * (stop.steps or math.inf), seconds)
+        return Job(trial.name, values, share * (stop.steps or math.inf), seconds)
 
-    def record(self, leg: Leg, news: News) -> tuple[Candidate, Trial]:
-        candidate, trial = self.running.pop(leg.name) if news.last else self.running[leg.name]
-        trial.steps = news.steps or trial.steps
-        trial.seconds += news.seconds
-        trial.error = news.error
-        if news.mark:
-            trial.marks.append(news.mark)
-            if self.ledger.steps is None:
-                fitting = round(news.mark.steps / self.plan.shares[0])
-                self.ledger.steps = min(fitting, self.plan.base.stop.steps or fitting)
+    def record(self, job: Job, report: TrialReport) -> tuple[Candidate, Trial]:
+        candidate, trial = self.running.pop(job.name) if report.last else self.running[job.name]
+        trial.steps = report.steps or trial.steps
+        trial.seconds += report.seconds
+        trial.error = report.error
+        if report.exam:
+            trial.marks.append(report.exam)
+            if self.state.steps is None:
+                fitting = round(report.exam.steps / self.plan.shares[0])
+                self.state.steps = min(fitting, self.plan.base.stop.steps or fitting)
         return candidate, trial
 
     def status(self, candidate: Candidate, trial: Trial | None = None) -> str:
@@ -121,10 +121,10 @@ class Schedule:
         return self._add_candidate(len(self.plan.shares))
 
     def _add_candidate(self, rounds: int = 1) -> bool:
-        plan, candidates = self.plan, self.ledger.candidates
+        plan, candidates = self.plan, self.state.candidates
         if len(candidates) >= plan.candidates:
             return False
-        values = propose(plan, self.ledger)
+        values = propose(plan, self.state)
         candidates.append(Candidate.of(len(candidates) + 1, values, plan.seeds(values)))
         candidates[-1].granted = rounds
         return True
@@ -169,4 +169,4 @@ class Schedule:
         return sorted(finishers, key=lambda each: -each.score(round))
 
     def _alive(self) -> list[Candidate]:
-        return [each for each in self.ledger.candidates if not each.failed]
+        return [each for each in self.state.candidates if not each.failed]

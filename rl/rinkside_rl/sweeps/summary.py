@@ -5,26 +5,26 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from rinkside_rl.folder import POLICY
-from rinkside_rl.resolution import NOBODY, exam_opponent
+from rinkside_rl.config.resolution import NOBODY, exam_opponent
+from rinkside_rl.metrics.progress import plain_console, print_next
+from rinkside_rl.storage.run_folder import POLICY
 from rinkside_rl.sweeps.folder import BEST_SETTINGS
-from rinkside_rl.sweeps.ledger import Candidate, Trial
+from rinkside_rl.sweeps.progress import table
 from rinkside_rl.sweeps.schedule import Schedule
-from rinkside_rl.sweeps.terminal import table
-from rinkside_rl.terminal import plain_console, print_next
+from rinkside_rl.sweeps.state import Candidate, Trial
 
 FILE_WIDTH = 1_000  # columns; a table that goes to a file is never folded
 
 
 def as_json(schedule: Schedule, place: str, finished: bool) -> dict[str, Any]:
-    ledger = schedule.ledger
-    ranking = [_candidate(each, place) for each in ledger.ranking()]
+    state = schedule.state
+    ranking = [_candidate(each, place) for each in state.ranking()]
     return {
         "folder": place,
         "finished": finished,
         "trials": [
             _trial(schedule, each, trial, place)
-            for each in ledger.candidates
+            for each in state.candidates
             for trial in each.trials
         ],
         "ranking": ranking,
@@ -34,13 +34,13 @@ def as_json(schedule: Schedule, place: str, finished: bool) -> dict[str, Any]:
 
 def print_summary(schedule: Schedule, place: str, local: Path, finished: bool) -> None:
     """`place` and `local` are the same folder, unless the sweep is kept in S3."""
-    ledger, plan, console = schedule.ledger, schedule.plan, plain_console()
-    ranking = ledger.ranking()
+    state, plan, console = schedule.state, schedule.plan, plain_console()
+    ranking = state.ranking()
     if not console.is_terminal:
         console.width = FILE_WIDTH
-    if ledger.candidates:
-        console.print(table(schedule, ledger.standings()), "")
-    for trial in ledger.trials():
+    if state.candidates:
+        console.print(table(schedule, state.standings()), "")
+    for trial in state.trials():
         if trial.error:
             console.print(f"{trial.name} failed: {trial.error.splitlines()[0]}")
     commands = [] if finished else [f"rinkside sweep --resume {shlex.quote(place)}"]
@@ -80,7 +80,7 @@ def _trial(schedule: Schedule, candidate: Candidate, trial: Trial, place: str) -
         "steps": trial.steps,
         "seconds": trial.seconds,
         "score": trial.marks[-1].score if trial.marks else None,
-        "exams": [asdict(mark) for mark in trial.marks],
+        "exams": [asdict(result) for result in trial.marks],
         "takeovers": [asdict(takeover) for takeover in candidate.takeovers],
         "error": trial.error,
     }

@@ -1,4 +1,4 @@
-"""A leg as a Tune trial."""
+"""A job as a Tune trial."""
 
 import contextlib
 import time
@@ -8,49 +8,49 @@ import ray
 from ray import tune
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from rinkside_rl.sweeps.schedule import News
+from rinkside_rl.sweeps.schedule import TrialReport
 
 IDLE_SECONDS = 0.05
 DIED = "its process died; the machine may have run out of memory"
 
 
-class LegTrainable(tune.Trainable):
-    """Its config holds the trial's `settings` and the `leg`. Its results hold `news`.
+class JobTrainable(tune.Trainable):
+    """Its config holds the trial's `settings` and the `job`. Its results hold `report`.
 
     Tune confines whatever a trial starts to the trial's placement group, which is fixed. So the
     run lives in an actor outside that group, from where it places its workers as `train` does.
     """
 
     def setup(self, config: dict[str, Any], arguments: list[ray.ObjectRef]) -> None:
-        """`arguments` are the Lane's. They stay unopened here, which spares importing torch."""
+        """`arguments` are the slot's. They stay unopened here, which spares importing torch."""
         self._arguments = arguments
-        self._lane: Any = None
+        self._slot: Any = None
         self.reset_config(config)
 
     def reset_config(self, new_config: dict[str, Any]) -> bool:
-        if not self._lane:
+        if not self._slot:
             here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), False)
-            actor = ray.remote(num_cpus=0, scheduling_strategy=here)(_LaneActor)
-            self._lane = actor.remote(*self._arguments)
-        self._lane.call.remote("begin", new_config["settings"], new_config["leg"])
+            actor = ray.remote(num_cpus=0, scheduling_strategy=here)(_SlotActor)
+            self._slot = actor.remote(*self._arguments)
+        self._slot.call.remote("begin", new_config["settings"], new_config["job"])
         self._over = False
         return True
 
     def step(self) -> dict[str, Any]:
         if self._over:
             time.sleep(IDLE_SECONDS)
-            return {"news": None}
+            return {"report": None}
         try:
-            news = ray.get(self._lane.call.remote("advance"))
+            report = ray.get(self._slot.call.remote("advance"))
         except ray.exceptions.RayError as error:
-            news, self._lane = News(error=_reason(error)), None
-        self._over = news.last
-        return {"news": news}
+            report, self._slot = TrialReport(error=_reason(error)), None
+        self._over = report.last
+        return {"report": report}
 
     def cleanup(self) -> None:
-        if self._lane:
+        if self._slot:
             with contextlib.suppress(ray.exceptions.RayActorError):
-                ray.get(self._lane.call.remote("close"))
+                ray.get(self._slot.call.remote("close"))
 
 
 def _reason(error: BaseException) -> str:
@@ -62,13 +62,13 @@ def _reason(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 
-class _LaneActor:
-    """Imports the Lane in its own process only."""
+class _SlotActor:
+    """Imports the TrialSlot in its own process only."""
 
     def __init__(self, *arguments: Any) -> None:
-        from rinkside_rl.sweeps.lane import Lane
+        from rinkside_rl.sweeps.trial_slot import TrialSlot
 
-        self._lane = Lane(*arguments)
+        self._slot = TrialSlot(*arguments)
 
     def call(self, method: str, *arguments: Any) -> Any:
-        return getattr(self._lane, method)(*arguments)
+        return getattr(self._slot, method)(*arguments)

@@ -6,14 +6,14 @@ from rinkside_envs.artillery import GAME, navigation
 from rinkside_envs.artillery.rules import COLUMNS, HALF_WIDTH, HEIGHT, ROWS, Mode
 from rinkside_envs.artillery.state import terrains_on
 from rinkside_envs.game import Players
-from rinkside_envs.replay.tape import Stage
+from rinkside_envs.replay.recording import LocalSimulation
 from rinkside_proto.table import CLIENT
 
 INFO = GAME.info
 LONG = 100_000  # ticks: enough for any match
 
 
-class Field(Stage):
+class Field(LocalSimulation):
     """One match for each seed. A seat that is given no bot is a client's, and does nothing."""
 
     def __init__(self, seeds=(0,), bots=(None, "idle"), **options):

@@ -3,7 +3,7 @@ import pytest
 
 from rinkside_envs.artillery import rules
 from rinkside_envs.artillery.rules import APEX_TICKS, HALF_WIDTH, Mode, Stage, Stance
-from rinkside_envs.replay.tape import capture
+from rinkside_envs.replay.recording import capture
 from rinkside_proto.table import End
 from tests.envs.artillery.field import LONG, Field
 

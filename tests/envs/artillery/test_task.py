@@ -4,8 +4,8 @@ import pytest
 from rinkside_envs.artillery import GAME, rules
 from rinkside_envs.artillery.rules import COLUMNS, Mode
 from rinkside_envs.artillery.spaces import FIRE_INPUTS, MOVE_INPUTS, Phase
-from rinkside_rl.experiment import load_settings
-from rinkside_rl.resolution import resolve
+from rinkside_rl.config.experiment import load_settings
+from rinkside_rl.config.resolution import resolve
 from tests.envs.artillery.field import Field
 
 TASK = GAME.task()

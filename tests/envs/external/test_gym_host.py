@@ -8,12 +8,11 @@ from gymnasium import spaces
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env
-from rinkside_envs.external import gym_command
-from rinkside_envs.external.gym_host import gym_game
+from rinkside_envs.external.gym_host import gym_command, gym_game
 from rinkside_envs.external.gym_spaces import Actions, Observations
 from rinkside_envs.local import LocalLink
-from rinkside_envs.venue import Where, visit
 from rinkside_proto import End
 from rinkside_proto.errors import UserError
 
@@ -102,7 +101,7 @@ def test_a_match_over_the_link_is_the_environments_own_episode(name, end):
     game, direct = gym_game(name), gymnasium.make(name)
     action = 1 if game.spaces.actions else np.array([2], np.float32)
     seen, total, ended = direct.reset(seed=7)[0], 0.0, False
-    with visit(Where(gym_command(f"gym:{name}"), 2)) as link:
+    with connect(Endpoint(gym_command(f"gym:{name}"), 2)) as link:
         env = started(game, link, [3, 7])
         while not ended:
             assert (observed(env, game)[1] == seen).all()
@@ -123,7 +122,7 @@ def test_a_module_in_the_current_folder_can_register_the_id(tmp_path, monkeypatc
     )
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.path", list(sys.path))
-    with visit(Where(gym_command("gym:my_envs:Mine-v3"))) as link:
+    with connect(Endpoint(gym_command("gym:my_envs:Mine-v3"))) as link:
         assert link.game.name == "Mine-v3"
     assert capsys.readouterr().out == ""  # which --json needs for itself
 

@@ -29,8 +29,8 @@ def test_a_row_of_a_wall_is_summed_whatever_its_depth(columns):
     health, blocks = board["blocks"]["health"][0], matches_on(board).blocks[0]
     health[:, 16:] //= 2
     for seat, half in enumerate(np.hsplit(health, 2)):
-        sums = [row_health(blocks, seat, columns, row) for row in range(18)]
-        assert sums == half.sum(axis=1).tolist()
+        totals = [row_health(blocks, seat, columns, row) for row in range(18)]
+        assert totals == half.sum(axis=1).tolist()
 
 
 def test_maps_differ_by_seed_and_use_every_health():

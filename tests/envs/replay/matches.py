@@ -5,8 +5,8 @@ import copy
 import numpy as np
 
 from rinkside_envs.polypuck import GAME
-from rinkside_envs.replay.staging import stage_match
-from rinkside_envs.replay.tape import capture
+from rinkside_envs.replay.recording import capture
+from rinkside_envs.replay.simulate import simulate_match
 
 FULL_LENGTH = {"goals_to_win": 99, "seconds": 120}
 
@@ -32,7 +32,7 @@ def witnessed_match(seed=0, opponent="goap", options=FULL_LENGTH):
         seen[int(board["clock"]["tick"][0])] = capture(board)
         control(board, players, commands)
 
-    return stage_match(GAME, [witness, opponent], ["noisy", "rival"], seed, options), seen
+    return simulate_match(GAME, [witness, opponent], ["noisy", "rival"], seed, options), seen
 
 
 def without_snapshots(replay):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from rinkside_envs.replay.file import encode, read_replay
 from rinkside_envs.replay.playback import Playback
-from rinkside_envs.replay.tape import Span, capture
+from rinkside_envs.replay.recording import Span, capture
 from tests.envs.replay.matches import noisy, without_snapshots, witnessed_match
 
 

@@ -5,13 +5,13 @@ import dataclasses
 import numpy as np
 import pytest
 
+from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env
 from rinkside_envs.launcher import host_command
 from rinkside_envs.polypuck import GAME
 from rinkside_envs.replay.file import read_replay
 from rinkside_envs.replay.playback import Playback
 from rinkside_envs.replay.recorder import REALTIME_TOLERANCE, Recorder
-from rinkside_envs.venue import Where, visit
 from rinkside_proto.errors import UserError
 from rinkside_proto.table import as_floats
 from tests.envs.replay.matches import FULL_LENGTH, noisy, without_snapshots
@@ -19,7 +19,7 @@ from tests.envs.replay.matches import FULL_LENGTH, noisy, without_snapshots
 
 @pytest.fixture(scope="module")
 def link():
-    with visit(Where(host_command("polypuck"), matches=2)) as link:
+    with connect(Endpoint(host_command("polypuck"), matches=2)) as link:
         yield link
 
 
@@ -102,8 +102,8 @@ def test_files_are_named_for_the_result_and_numbered_on(link, tmp_path):
 
 
 def test_a_real_time_match_shows_what_its_client_saw(tmp_path):
-    where = Where(host_command("polypuck"), realtime=True, interval=1 / 30)
-    with visit(where) as link, Recorder(GAME, tmp_path, "me") as recorder:
+    where = Endpoint(host_command("polypuck"), realtime=True, interval=1 / 30)
+    with connect(where) as link, Recorder(GAME, tmp_path, "me") as recorder:
         env = Env(GAME, link)
         env.begin(env.players.slots, np.array([5]), "goap", player=noisy(), options={"seconds": 2})
         seen = record(env, recorder, until_ended=1)

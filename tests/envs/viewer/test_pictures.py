@@ -5,12 +5,12 @@ import pygame
 import pytest
 from PIL import Image, ImageSequence
 
-from rinkside_envs.game import game_names, load_game
 from rinkside_envs.polypuck import GAME
 from rinkside_envs.polypuck.renderer.arena import to_pixel
+from rinkside_envs.registry import game_names, load_game
 from rinkside_envs.replay.playback import Playback
-from rinkside_envs.replay.staging import stage_match
-from rinkside_envs.replay.tape import capture
+from rinkside_envs.replay.recording import capture
+from rinkside_envs.replay.simulate import simulate_match
 from rinkside_envs.viewer import paint
 from rinkside_envs.viewer.camera import Camera, describe_result
 from rinkside_envs.viewer.gif import film, still
@@ -23,7 +23,7 @@ from tests.envs.polypuck.rink import Rink
 def bot_match(name):
     game = load_game(name)
     bots = game.info.bots[-1:] * game.info.seats
-    return Playback(stage_match(game, bots, bots, 1, {}))
+    return Playback(simulate_match(game, bots, bots, 1, {}))
 
 
 @pytest.mark.parametrize("game", game_names())

@@ -5,11 +5,11 @@ import itertools
 import pygame
 import pytest
 
+from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env
 from rinkside_envs.launcher import host_command
 from rinkside_envs.polypuck import GAME
 from rinkside_envs.polypuck.renderer.arena import to_pixel
-from rinkside_envs.venue import Where, visit
 from rinkside_envs.viewer.playing import Session
 from rinkside_proto.errors import UserError
 
@@ -18,7 +18,7 @@ LONG = {"seconds": 3600, "goals_to_win": 99}
 
 @pytest.fixture(scope="module")
 def link():
-    with visit(Where(host_command("polypuck"), realtime=True, interval=1 / 60)) as link:
+    with connect(Endpoint(host_command("polypuck"), realtime=True, interval=1 / 60)) as link:
         yield link
 
 
@@ -94,5 +94,8 @@ def test_a_tap_between_two_frames_is_held_long_enough_to_count(window):
 
 
 def test_a_lockstep_host_is_refused(window):
-    with visit(Where(host_command("polypuck"))) as link, pytest.raises(UserError, match="realtime"):
+    with (
+        connect(Endpoint(host_command("polypuck"))) as link,
+        pytest.raises(UserError, match="realtime"),
+    ):
         Session(window, Env(GAME, link), "idle", "idle")

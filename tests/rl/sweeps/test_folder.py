@@ -4,14 +4,14 @@ import json
 import pytest
 
 from rinkside_proto.errors import UserError
-from rinkside_rl.checkpoint import Checkpoint
-from rinkside_rl.coach import first_checkpoint
-from rinkside_rl.experiment import load_settings
-from rinkside_rl.folder import RunFolder, saved_settings
-from rinkside_rl.policy import Policy
+from rinkside_rl.config.experiment import load_settings
+from rinkside_rl.model.network import new_policy
+from rinkside_rl.model.policy import Policy
+from rinkside_rl.storage.checkpoint import Checkpoint
+from rinkside_rl.storage.run_folder import RunFolder, saved_settings
 from rinkside_rl.sweeps.preparation import prepare
-from rinkside_rl.sweeps.schedule import News
-from rinkside_rl.sweeps.steward import Steward
+from rinkside_rl.sweeps.schedule import TrialReport
+from rinkside_rl.sweeps.trial_manager import TrialManager
 from tests.support.cli import rinkside
 
 LR = "sweep.parameters.ppo.lr=[1e-3,2e-3]"
@@ -63,25 +63,25 @@ def test_a_damaged_or_newer_ledger_is_refused(tmp_path):
 def test_values_that_clash_fail_their_trial_and_a_resume_tries_failures_again(tmp_path):
     lists = "sweep.parameters={ppo.horizon: [4096, 8], matches_per_worker: [2048]}"
     with new(tmp_path, lists, "stop.steps=9", "matches_per_worker=8") as prepared:
-        steward = Steward(prepared)
-        leg, _ = steward.next_leg()
-        steward.record(leg, News(error="the disk is full"))
-        clash, other = (trial.error for trial in prepared.ledger.trials())
+        manager = TrialManager(prepared)
+        job, _ = manager.next_job()
+        manager.record(job, TrialReport(error="the disk is full"))
+        clash, other = (trial.error for trial in prepared.state.trials())
     assert "the limit is 1 GiB" in clash
     assert other == "the disk is full"
     with resumed(tmp_path) as prepared:
-        assert Steward(prepared).next_leg()[0] == leg
+        assert TrialManager(prepared).next_job()[0] == job
 
 
 def test_a_copied_trial_carries_on_from_the_donor_even_if_it_was_ahead(tmp_path):
     with new(tmp_path) as prepared:
         for name, width, steps in (("donor", 4, 100), ("heir", 8, 120)):
             settings = load_settings(None, [f"model.hidden={width}"])
-            policy = first_checkpoint(settings, prepared.plan.game).policy
-            policy = Policy(dataclasses.replace(policy.about, steps=steps), policy.weights)
+            policy = new_policy(prepared.plan.game, settings.model.hidden, settings.seed)
+            policy = Policy(dataclasses.replace(policy.metadata, steps=steps), policy.weights)
             with RunFolder.create(tmp_path / name, settings) as folder:
                 folder.save(Checkpoint(policy), keep=3)
         prepared.folder.copy_trial("donor", "heir")
     with RunFolder(tmp_path / "heir") as heir:
-        about = heir.latest().policy.about
+        about = heir.latest().policy.metadata
     assert (about.steps, about.hidden, saved_settings(heir.path).model.hidden) == (100, (4,), (4,))

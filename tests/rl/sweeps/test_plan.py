@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
+from rinkside_envs.registry import experiment_files
 from rinkside_proto.errors import UserError
-from rinkside_rl.experiment import built_in_names, load_settings
+from rinkside_rl.config.experiment import load_settings
 from rinkside_rl.sweeps.plan import read_plan
 from rinkside_rl.sweeps.space import Choice, Range
 
@@ -15,7 +16,7 @@ def plan_of(*overrides, experiment=None):
     return read_plan(load_settings(experiment, overrides))
 
 
-@pytest.mark.parametrize("name", [name for name in built_in_names() if name.startswith("sweep-")])
+@pytest.mark.parametrize("name", [name for name in experiment_files() if name.startswith("sweep-")])
 def test_the_examples_are_sound(name):
     assert plan_of(experiment=name).candidates >= 4
 

@@ -4,8 +4,8 @@ from random import Random
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from rinkside_rl.sweeps.ledger import Candidate
 from rinkside_rl.sweeps.space import Choice, Range
+from rinkside_rl.sweeps.state import Candidate
 
 
 @st.composite

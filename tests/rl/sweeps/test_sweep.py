@@ -14,15 +14,13 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tensorboard.plugins.hparams import metadata
 
-from rinkside_rl.exam import Exam
-from rinkside_rl.experiment import load_settings
-from rinkside_rl.folder import POLICY, saved_settings
-from rinkside_rl.games import find_game
-from rinkside_rl.policy import read_policy
-from rinkside_rl.preparation import prepare
-from rinkside_rl.resolution import resolve
-from rinkside_rl.sweeps.folder import read_ledger
+from rinkside_rl.evaluation.exam import Exam
+from rinkside_rl.storage.policy_file import read_policy
+from rinkside_rl.storage.run_folder import POLICY, saved_settings
+from rinkside_rl.sweeps.folder import read_state
+from rinkside_rl.train.preparation import prepare
 from tests.support.cli import Background, curves, rinkside, rinkside_json, wait_for
+from tests.support.learning import config_for
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -76,11 +74,10 @@ def test_one_worker_serves_every_trial_and_no_library_is_heard(grid):
 
 
 def test_every_trial_sits_the_base_experiments_exam(grid):
-    settings = load_settings(None, SMALL)
-    game = find_game(settings)
-    exam = Exam.of(resolve(settings, game), game)
+    config = config_for(*SMALL)
+    exam = Exam(config.exam, config.game)
     trial = finished(grid[0])[-1]
-    _, outcome = exam.sit(read_policy(Path(trial["folder"], POLICY)))
+    _, outcome = exam.run(read_policy(Path(trial["folder"], POLICY)))
     assert trial["exams"][0]["mean_return"] == pytest.approx(outcome.mean_return)
     assert trial["score"] == pytest.approx(exam.grade(outcome).score, abs=1e-12)
 
@@ -95,8 +92,10 @@ def test_the_best_mean_wins_and_its_settings_are_ready_for_train(grid, tmp_path)
     ]
     best = result["best"]
     with prepare(best["settings"], [], out=str(tmp_path), resume=None) as prepared:
-        assert prepared.settings == saved_settings(Path(best["folders"][0]))
-        assert prepared.settings.rewards["puck_side"] == best["parameters"]["rewards.puck_side"]
+        assert prepared.config.settings == saved_settings(Path(best["folders"][0]))
+        assert (
+            prepared.config.settings.rewards["puck_side"] == best["parameters"]["rewards.puck_side"]
+        )
 
 
 def test_a_trial_is_an_ordinary_run_folder(grid):
@@ -105,7 +104,10 @@ def test_a_trial_is_an_ordinary_run_folder(grid):
     played = rinkside_json("eval", trial["folder"], "--matches", 2)
     assert played["wins"] + played["draws"] + played["losses"] == 2
     with prepare(None, [], out=None, resume=trial["folder"]) as prepared:
-        assert (prepared.start.policy.about.steps, prepared.settings.seed) == (trial["steps"], 2)
+        assert (prepared.start.policy.metadata.steps, prepared.config.settings.seed) == (
+            trial["steps"],
+            2,
+        )
 
 
 def test_hparams_show_each_candidates_values_and_score(grid):
@@ -119,6 +121,7 @@ def test_hparams_show_each_candidates_values_and_score(grid):
         assert curves(folder)["sweep/score"][-1][1] == pytest.approx(candidate["score"])
 
 
+@pytest.mark.slow
 def test_optuna_and_asha_two_at_once_on_a_terminal_outlive_a_killed_trial(tmp_path):
     words = (
         *(*SMALL, f"stop.steps={STEPS}", "sweep.parameters.ppo.lr={low: 1e-4, high: 1e-2}"),
@@ -130,11 +133,11 @@ def test_optuna_and_asha_two_at_once_on_a_terminal_outlive_a_killed_trial(tmp_pa
     options = {"env": environment, "preexec_fn": lambda: os.dup2(terminal, 2)}
     with Background("sweep", *words, "--out", tmp_path, **options) as sweep:
         os.close(terminal)
-        wait_for(lambda: sweep.family("ray::_LaneActor"), 600)[0].kill()
+        wait_for(lambda: sweep.family("ray::_SlotActor"), 600)[0].kill()
         shown = read_to_the_end(screen)
         ranking = sweep.communicate()[0]
         assert sweep.returncode == 0, shown
-    *others, killed = read_ledger(tmp_path).standings()
+    *others, killed = read_state(tmp_path).standings()
     assert len(others) == 4
     assert "process died" in killed.trials[0].error
     assert {each.rounds for each in others} == {1, 2}
@@ -169,15 +172,16 @@ def population(tmp_path_factory):
         wait_for(lambda: not sweep.family())
     first = Path(stopped["trials"][0]["folder"])
     charted = curves(first)["ppo/learning_rate"][-1][0]
-    assert read_policy(first / POLICY).about.steps == stopped["trials"][0]["steps"] == charted
+    assert read_policy(first / POLICY).metadata.steps == stopped["trials"][0]["steps"] == charted
     with Background("sweep", "--resume", out) as sweep:
-        wait_for(lambda: any(each.takeovers for each in read_ledger(out).candidates), 600)
+        wait_for(lambda: any(each.takeovers for each in read_state(out).candidates), 600)
         sweep.kill()
         wait_for(lambda: not sweep.family())
-    killed = read_ledger(out)
+    killed = read_state(out)
     return stopped, killed, rinkside_json("sweep", "--resume", out)
 
 
+@pytest.mark.slow
 def test_a_stopped_or_killed_sweep_carries_on(population):
     stopped, killed, result = population
     assert not stopped["finished"]
@@ -190,6 +194,7 @@ def test_a_stopped_or_killed_sweep_carries_on(population):
     assert "Trials at once" not in again.stderr
 
 
+@pytest.mark.slow
 def test_a_mutated_value_reaches_the_optimiser_and_the_reward_weights(population):
     donor, heir = sorted(population[-1]["trials"], key=lambda trial: len(trial["takeovers"]))
     (takeover,) = heir["takeovers"]

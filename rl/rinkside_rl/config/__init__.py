@@ -1,0 +1,1 @@
+"""Settings: their layers, their errors, and the part that each other package gets."""

@@ -1,0 +1,86 @@
+"""Finds the game that an experiment names, and where to play it."""
+
+import dataclasses
+from pathlib import Path
+
+from rinkside_envs.connection import Endpoint, connect
+from rinkside_envs.external import GYM_PREFIX, ExternalTask, external_game, no_simulation
+from rinkside_envs.external.godot import godot_command
+from rinkside_envs.external.gym_host import gym_command, gym_game
+from rinkside_envs.game import EXTERNAL, Game
+from rinkside_envs.launcher import host_command
+from rinkside_envs.registry import load_game
+from rinkside_proto.errors import UserError
+from rinkside_proto.udp import token_from_environment
+from rinkside_rl.config.experiment import change_settings
+from rinkside_rl.config.settings import AUTO, Settings
+from rinkside_rl.config.user_task import load_task
+
+
+def launch_command(settings: Settings) -> list[str]:
+    """How to start the game. Empty if it can only be attached to."""
+    if settings.command:
+        return list(settings.command)
+    if settings.godot:
+        return godot_command(Path(settings.godot))
+    if settings.game.startswith(GYM_PREFIX):
+        return gym_command(settings.game)
+    return [] if settings.game == EXTERNAL else host_command(settings.game)
+
+
+def locate(
+    settings: Settings, matches: int, host: int | None = None, one_seat: bool = False
+) -> Endpoint:
+    """Where to play: on one of the running `hosts`, or else in a game launched for the purpose.
+
+    With `one_seat`, a running host's other seats stay free for other clients.
+    """
+    command = launch_command(settings)
+    endpoint = Endpoint(command, matches, datagram_bytes=settings.link.datagram_bytes)
+    if settings.hosts and (host is not None or not command):
+        address = settings.hosts[host or 0]
+        seats = 1 if one_seat else endpoint.seats
+        return dataclasses.replace(
+            endpoint, address=address, token=token_from_environment(), seats=seats
+        )
+    if not command:
+        raise UserError("an external game needs one of the settings command, godot or hosts")
+    return endpoint
+
+
+def attached(settings: Settings, address: str) -> Settings:
+    """The same experiment on this one running host, with nothing to launch."""
+    changes = {"hosts": [address], "workers": AUTO, "command": [], "godot": None}
+    return change_settings(settings, changes)
+
+
+def find_game(settings: Settings) -> Game:
+    """The game with its task. An external game is asked for its handshake."""
+    task = load_task(settings.task) if settings.task else None
+    if settings.game.startswith(GYM_PREFIX) and not (settings.hosts or settings.command):
+        game = external_game(gym_game(settings.game.removeprefix(GYM_PREFIX)).info)
+    elif settings.game != EXTERNAL and not settings.game.startswith(GYM_PREFIX):
+        game = load_game(settings.game)
+    else:
+        with connect(dataclasses.replace(locate(settings, matches=1), seats=0)) as link:
+            info = link.game
+        if task and hasattr(task.cls, "spaces") and hasattr(task.cls, "rewards"):
+            spaces, rewards = task.cls.spaces, task.cls.rewards
+            game = Game(info, spaces, rewards, no_simulation, lambda: ExternalTask(info))
+        else:
+            game = external_game(info)
+    return task.over(game) if task else game
+
+
+def game_folder(settings: Settings) -> Path | None:
+    """What a cluster's nodes need to launch the game. Never a home folder, which holds keys."""
+    if settings.hosts or not (
+        settings.command or settings.godot or settings.game.startswith(GYM_PREFIX)
+    ):
+        return None
+    folder = Path.cwd()
+    if settings.godot:
+        game = Path(settings.godot).resolve()
+        if folder == Path.home() or not game.is_relative_to(folder):
+            folder = game if game.is_dir() else game.parent
+    return None if Path.home().is_relative_to(folder) else folder

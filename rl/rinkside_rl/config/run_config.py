@@ -1,0 +1,114 @@
+"""Divides a run's resolved settings among the parts, so that each gets only its own."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+
+from rinkside_envs.connection import Endpoint
+from rinkside_envs.game import Game
+from rinkside_rl.config.games import launch_command, locate
+from rinkside_rl.config.resolution import IDLE, NOBODY, exam_opponent
+from rinkside_rl.config.settings import (
+    AUTO,
+    SELF,
+    LearnerSettings,
+    LinkSettings,
+    Settings,
+    Stop,
+    Until,
+    as_mix,
+)
+
+# However slow the game, a run with a time limit gets about this many updates.
+MIN_UPDATES, MIN_WAIT_SECONDS = 4, 5.0
+
+
+class Conditions(NamedTuple):
+    """What matches are played under in one stage of the curriculum."""
+
+    opponents: Mapping[str, float]  # each one's share of the matches
+    options: Mapping[str, float]
+    rewards: Mapping[str, float]
+    until: Until | None = None  # the last stage has no end
+
+
+class RolloutConfig(NamedTuple):
+    endpoints: tuple[Endpoint, ...]  # one for each worker, or one for all
+    seed: int
+    horizon: int
+    max_seconds: float  # after which a slow game's fragment, and its batch, end early
+    precision: str
+    link: LinkSettings
+
+
+class ExamConfig(NamedTuple):
+    endpoint: Endpoint
+    opponent: str
+    matches: int
+    seconds: float
+    options: Mapping[str, float]
+    rewards: Mapping[str, float]
+
+    @classmethod
+    def of(cls, settings: Settings, game: Game) -> Self | None:
+        """None if the exam is switched off, or there is no way to launch a game for it."""
+        exam, opponent = settings.exam, exam_opponent(settings, game)
+        if not (exam.matches and launch_command(settings)):
+            return None
+        endpoint = locate(settings, settings.matches_per_worker)
+        opponent = IDLE if opponent == SELF else opponent
+        return cls(
+            endpoint, opponent, exam.matches, exam.seconds, settings.options, settings.rewards
+        )
+
+
+class Resources(NamedTuple):
+    workers: int  # 0 stands for auto
+    hosts: tuple[str, ...]
+    learner: LearnerSettings
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        asked = 0 if settings.workers == AUTO else int(settings.workers)
+        return cls(len(settings.hosts) or asked, settings.hosts, settings.learner)
+
+
+class RunConfig:
+    """`stop` replaces the settings' own, for a run whose end its caller decides."""
+
+    def __init__(self, settings: Settings, game: Game, stop: Stop | None = None) -> None:
+        self.settings, self.game, self.stop = settings, game, stop or settings.stop
+        self.stages = _stages(settings)
+        self.resources = Resources.of(settings)
+        self.exam = ExamConfig.of(settings, game)
+        names = {name for stage in self.stages for name in stage.opponents}
+        endpoints = tuple(
+            locate(settings, settings.matches_per_worker, host, one_seat=names <= {*game.info.bots})
+            for host in range(len(settings.hosts) or 1)
+        )
+        seconds = max((self.stop.seconds or math.inf) / MIN_UPDATES, MIN_WAIT_SECONDS)
+        horizon, precision = settings.ppo.horizon, settings.model.precision
+        self.rollout = RolloutConfig(
+            endpoints, settings.seed, horizon, seconds, precision, settings.link
+        )
+
+
+def saved_opponents(settings: Settings, game: Game) -> set[str]:
+    """The paths of the policies that a run plays against, in training or in its exam."""
+    names = {name for stage in _stages(settings) for name in stage.opponents}
+    return {*names, settings.exam.opponent} - {AUTO, SELF, NOBODY, *game.info.bots}
+
+
+def _stages(settings: Settings) -> tuple[Conditions, ...]:
+    """After the curriculum, the experiment's own values apply."""
+    own = Conditions(as_mix(settings.opponent), settings.options, settings.rewards)
+    stages = (
+        Conditions(
+            as_mix(stage.opponent or settings.opponent),
+            settings.options | stage.options,
+            settings.rewards | stage.rewards,
+            stage.until,
+        )
+        for stage in settings.curriculum
+    )
+    return (*stages, own)

@@ -1,0 +1,183 @@
+"""Every setting of an experiment, with its default and limits. docs/settings.md explains each."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
+
+from rinkside_proto import limits
+from rinkside_proto.errors import UserError
+from rinkside_proto.udp import split_address
+
+SELF = "self"  # as an opponent: past versions of the policy
+AUTO = "auto"
+MAX_WORKERS = 4_096
+
+
+def _not_a_switch(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("Input should be a number")
+    return value
+
+
+def _listed(value: Any) -> Any:
+    """One value stands for a list of one."""
+    return [value] if isinstance(value, str | int) else value
+
+
+def _addresses(hosts: tuple[str, ...]) -> tuple[str, ...]:
+    try:
+        distinct = {split_address(host) for host in hosts}
+    except UserError as error:
+        raise ValueError(str(error)) from error
+    if len(distinct) < len(hosts):
+        raise ValueError("Each host should be named once")
+    return hosts
+
+
+def _some_weight(mix: dict[str, float]) -> dict[str, float]:
+    if not any(mix.values()):
+        raise ValueError("At least one opponent should have a weight above 0")
+    return mix
+
+
+Number = Annotated[float, BeforeValidator(_not_a_switch)]
+Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Count = Annotated[Whole, Field(ge=1)]
+Positive = Annotated[Number, Field(gt=0)]
+Weight = Annotated[Number, Field(ge=0)]
+Share = Annotated[Number, Field(ge=0, le=1)]
+Rewards = dict[str, Annotated[Number, Field(ge=-1e6, le=1e6)]]
+Opponent = str | Annotated[dict[str, Weight], AfterValidator(_some_weight)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Stop(Section):
+    steps: Count | None = None
+    seconds: Positive | None = None
+
+
+class Model(Section):
+    hidden: Annotated[
+        tuple[Annotated[Count, Field(le=4_096)], ...],
+        BeforeValidator(_listed),
+        Field(min_length=1, max_length=8),
+    ] = (128, 128)
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+
+
+class PPO(Section):
+    lr: Positive = 2e-3
+    epochs: Annotated[Count, Field(le=100)] = 2
+    horizon: Annotated[Count, Field(le=4_096)] = 64
+    batch: Annotated[Count, Field(le=2**22)] = 16_384
+    minibatch: Count = 2_048
+    discount: Share = 0.985
+    gae_lambda: Share = 0.9
+    clip: Positive = 0.2
+    entropy: Weight = 0.005
+    value_loss: Weight = 0.5
+    max_gradient: Positive = 0.5
+    decay_steps: Count = 20_000_000
+    decay_floor: Share = 0.05
+
+
+class LinkSettings(Section):
+    max_delay: Share = 0.7  # of one decision
+    delay_steps: Annotated[Whole, Field(ge=0)] = 0  # until the delay has grown to that
+    datagram_bytes: (
+        Annotated[Whole, Field(ge=limits.NETWORK_DATAGRAM_BYTES, le=limits.LOOPBACK_DATAGRAM_BYTES)]
+        | None
+    ) = None
+
+    def delay_at(self, steps: int) -> float:
+        """The longest delay for matches that begin after so many steps of training."""
+        return self.max_delay * (steps / self.delay_steps if steps < self.delay_steps else 1)
+
+
+class Checkpoints(Section):
+    seconds: Weight = 30.0
+    keep: Count = 3
+
+
+class Exam(Section):
+    opponent: str = AUTO
+    matches: Annotated[Whole, Field(ge=0, le=100_000)] = 200
+    seconds: Positive = 60.0
+
+
+class LeagueSettings(Section):
+    pool: Annotated[Count, Field(le=256)] = 16
+    snapshot_steps: Count = 2_000_000
+
+
+class Until(Section):
+    win_rate: Share | None = None
+    steps: Count | None = None
+
+    @model_validator(mode="after")
+    def _has_an_end(self) -> Self:
+        if self.win_rate is None and self.steps is None:
+            raise ValueError("A stage should end at a win_rate, after a number of steps, or both")
+        return self
+
+
+class Stage(Section):
+    until: Until
+    opponent: Opponent | None = None
+    options: dict[str, Number] = {}
+    rewards: Rewards = {}
+
+
+class LearnerSettings(Section):
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    resources: dict[str, Positive] = {}  # custom Ray resources that its node must have
+
+
+class Settings(Section):
+    game: str = "polypuck"
+    command: tuple[Annotated[str, Field(coerce_numbers_to_str=True)], ...] = ()
+    godot: str | None = None
+    hosts: Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_addresses)] = ()
+    task: str | None = None
+    opponent: Opponent = AUTO
+    options: dict[str, Number] = {}
+    rewards: Rewards = {}
+    seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 1
+    stop: Stop = Stop(steps=20_000_000, seconds=170)
+    workers: Annotated[Count, Field(le=MAX_WORKERS)] | Literal["auto"] = "auto"
+    matches_per_worker: Annotated[Count, Field(le=limits.MAX_MATCHES)] = 256
+    model: Model = Model()
+    ppo: PPO = PPO()
+    link: LinkSettings = LinkSettings()
+    checkpoint: Checkpoints = Checkpoints()
+    exam: Exam = Exam()
+    league: LeagueSettings = LeagueSettings()
+    curriculum: tuple[Stage, ...] = ()
+    learner: LearnerSettings = LearnerSettings()
+    sweep: dict[str, Any] | None = None  # checked by `rinkside sweep`, which alone reads it
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.command and self.godot:
+            raise ValueError("set either command or godot, not both")
+        if self.hosts and self.workers not in (AUTO, len(self.hosts)):
+            raise ValueError(
+                f"workers is {self.workers}, but each of the {len(self.hosts)} hosts gets one"
+            )
+        return self
+
+
+def as_mix(opponent: Opponent) -> dict[str, float]:
+    """Each opponent's share of the matches."""
+    weights = {opponent: 1.0} if isinstance(opponent, str) else opponent
+    return {name: weight / sum(weights.values()) for name, weight in weights.items() if weight}

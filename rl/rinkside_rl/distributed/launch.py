@@ -1,0 +1,30 @@
+"""Starts Ray, and gives a run its backend there."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rinkside_rl.config.games import game_folder
+from rinkside_rl.config.run_config import RunConfig
+from rinkside_rl.distributed.start import ray_session
+
+if TYPE_CHECKING:
+    from rinkside_rl.train.backend import Backend
+
+
+@contextlib.contextmanager
+def open_backend(config: RunConfig, log: Path) -> Iterator[Backend]:
+    with ray_session(log, game_folder(config.settings)):
+        from rinkside_rl.distributed.algorithm import StreamingPPO  # only now may Ray be imported
+        from rinkside_rl.distributed.placement import place
+
+        placement = place(config.resources)
+        if placement.absent:
+            print(f"Not in the cluster yet: {', '.join(placement.absent)}.", file=sys.stderr)
+        algorithm = StreamingPPO.launch(placement, config.resources)
+        try:
+            yield algorithm
+        finally:
+            algorithm.stop()

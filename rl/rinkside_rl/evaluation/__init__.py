@@ -1,0 +1,1 @@
+"""Plays finished policies: in matches, in exams, and for people to watch."""

@@ -1,0 +1,40 @@
+"""Plays one seat on a game that someone else runs."""
+
+import itertools
+
+import numpy as np
+
+from rinkside_envs.connection import join
+from rinkside_envs.env import Env
+from rinkside_envs.names import RESULTS
+from rinkside_proto import End
+from rinkside_proto.limits import MAX_WHOLE_NUMBER
+from rinkside_rl.evaluation.players import contestant, game_of, load_player
+
+
+def play_as_guest(
+    name: str,
+    address: str,
+    matches: int | None,
+    wait: float,
+    experiment: str | None,
+    difficulty: int,
+) -> None:
+    _, game = game_of([name], experiment, address)
+    player = contestant(load_player(name, game), game, difficulty)
+    random, played = np.random.default_rng(), itertools.count(1)
+    with join(address, wait=wait) as link:
+        env = Env(game, link)
+        print(f"playing {game.info.name} on seat {link.seat} at {address}", flush=True)
+        ended = env.players.slots
+        while True:
+            if len(ended):
+                env.begin(
+                    ended, random.integers(MAX_WHOLE_NUMBER, size=len(ended)), None, player=player
+                )
+            ended = env.step()
+            for result in env.results(ended[env.end[ended] == End.FINISHED]):
+                number = next(played)
+                print(f"match {number}: {RESULTS[int(result)]}", flush=True)
+                if number == matches:
+                    return

@@ -1,0 +1,53 @@
+"""Matches between players in this process, and short GIFs of them for TensorBoard.
+
+Importing this needs the extra `viewer`, and raises a UserError that says so without it.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from rinkside_envs.game import Game
+from rinkside_envs.names import short_name
+from rinkside_envs.replay.playback import Playback
+from rinkside_envs.replay.recording import Replay
+from rinkside_envs.replay.simulate import MAX_SECONDS, simulate_match
+from rinkside_envs.viewer.camera import Camera
+from rinkside_envs.viewer.gif import film
+from rinkside_rl.evaluation.players import Player, contestant
+
+CLIP_SECONDS = 4.0
+CLIP_RATE = 10  # frames a second
+LEAD_IN_SECONDS = 8.0  # played but not shown: a match's first moments are all alike
+
+
+def clip(
+    game: Game,
+    player: Player,
+    opponent: Player | None,
+    *,
+    options: Mapping[str, float] | None = None,
+    seed: int = 0,
+) -> bytes:
+    """A few seconds of `player` on seat 0. Raises a UserError if the game has no renderer."""
+    camera = Camera(game.info.name)
+    players = [player, *[player if opponent is None else opponent] * (game.info.seats - 1)]
+    names = [
+        each if isinstance(each, str) else "rival" if seat else "policy"
+        for seat, each in enumerate(players)
+    ]
+    replay = simulate_players(game, players, names, seed, options, LEAD_IN_SECONDS + CLIP_SECONDS)
+    footage = Playback(replay)
+    start = max(footage.seconds - CLIP_SECONDS, 0)
+    return film(camera, footage, start, CLIP_SECONDS, rate=CLIP_RATE)
+
+
+def simulate_players(
+    game: Game,
+    players: Sequence[Player],
+    names: Sequence[str],
+    seed: int,
+    options: Mapping[str, float] | None,
+    seconds: float = MAX_SECONDS,
+) -> Replay:
+    contestants = [contestant(each, game, seed=seed + seat) for seat, each in enumerate(players)]
+    shown = [short_name(name) for name in names]
+    return simulate_match(game, contestants, shown, seed, options or {}, seconds)

@@ -1,0 +1,96 @@
+"""The fixed matches that rank policies: for a run's best, and for a sweep's trials."""
+
+import dataclasses
+import json
+import logging
+import math
+from typing import NamedTuple
+
+from rinkside_envs.connection import connect
+from rinkside_envs.game import Game
+from rinkside_proto import Link
+from rinkside_proto.errors import GameError, UserError
+from rinkside_rl.config.resolution import IDLE, NOBODY
+from rinkside_rl.config.run_config import ExamConfig
+from rinkside_rl.evaluation.matches import evaluate, slots_for, step_limit
+from rinkside_rl.evaluation.players import contestant, load_player
+from rinkside_rl.model.policy import Grade, Policy
+from rinkside_rl.rollout.controllers import PolicyController
+from rinkside_rl.rollout.results import Outcome
+
+EXAM_SEED = 2**31  # not `eval`'s default, so that `eval` is a second opinion on the best policy
+TIE_BREAK = 1e-7  # too small for any return to outweigh one match
+
+log = logging.getLogger(__name__)
+
+
+class ExamReport(NamedTuple):
+    policy: Policy  # graded
+    outcome: Outcome
+    clip: bytes | None
+
+
+class Exam:
+    def __init__(self, config: ExamConfig, game: Game) -> None:
+        self.config, self.game = config, game
+        unheld = config.opponent in (IDLE, NOBODY)
+        self._opponent = None if unheld else load_player(config.opponent, game)
+
+    def run(self, policy: Policy) -> tuple[Policy, Outcome]:
+        """Play both ways of acting. Returns the policy set to the better one, and graded.
+
+        Where a game hides state, the likeliest action may repeat for ever, which sampling escapes.
+        """
+        endpoint, ways, late = self.config.endpoint, [], TimeoutError()
+        slots = slots_for(self.config.matches, endpoint.matches)
+        with connect(dataclasses.replace(endpoint, matches=slots)) as link:
+            for each in (policy.changed(stochastic=False), policy.changed(stochastic=True)):
+                try:
+                    ways.append((each, self._play(each, link)))
+                except TimeoutError as error:
+                    late = error
+        if not ways:
+            raise GameError(f"{late}; see exam.seconds")
+        better, outcome = max(ways, key=lambda way: score(way[1], self.game))  # the first of a tie
+        return better.changed(grade=self.grade(outcome)), outcome
+
+    def report(self, policy: Policy) -> ExamReport:
+        graded, outcome = self.run(policy)
+        return ExamReport(graded, outcome, self.film(graded))
+
+    def _play(self, policy: Policy, link: Link) -> Outcome:
+        config, game = self.config, self.game
+        return evaluate(
+            game,
+            link,
+            PolicyController(policy, game),
+            contestant(self._opponent, game, seed=EXAM_SEED) if self._opponent else None,
+            config.matches,
+            seed=EXAM_SEED,
+            rewards=config.rewards,
+            options=config.options,
+            seconds=config.seconds,
+            max_steps=step_limit([policy]),
+        )
+
+    def film(self, policy: Policy) -> bytes | None:
+        """A few seconds of a match, as a GIF. None without the `viewer` extra or a renderer."""
+        try:
+            from rinkside_rl.evaluation.clips import clip
+
+            return clip(self.game, policy, self._opponent, options=self.config.options)
+        except UserError as error:
+            log.info("no clip was filmed: %s", error)
+            return None
+
+    def grade(self, outcome: Outcome) -> Grade:
+        config = self.config
+        terms = (config.opponent, config.matches, config.options, config.rewards)
+        return Grade(json.dumps(terms, sort_keys=True), score(outcome, self.game))
+
+
+def score(outcome: Outcome, game: Game) -> float:
+    """Results decide. The return does where there is one seat, no winner, or a tie."""
+    if game.info.seats == 1:
+        return outcome.mean_return
+    return outcome.points + TIE_BREAK * math.asinh(outcome.mean_return)

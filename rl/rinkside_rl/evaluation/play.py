@@ -1,0 +1,81 @@
+"""What `rinkside play` does: finds the game and the opponent, and seats a person."""
+
+import contextlib
+import dataclasses
+import itertools
+import shlex
+from pathlib import Path
+
+import numpy as np
+
+from rinkside_envs.connection import connect, join
+from rinkside_envs.env import Env
+from rinkside_envs.game import Game
+from rinkside_envs.names import PERSON, STRANGER, short_name
+from rinkside_envs.replay.recorder import Recorder
+from rinkside_envs.viewer.camera import Camera
+from rinkside_envs.viewer.live import hosted_game
+from rinkside_envs.viewer.playing import Session
+from rinkside_envs.viewer.window import FRAMES_PER_SECOND, Window
+from rinkside_proto import Link
+from rinkside_proto.errors import UserError
+from rinkside_proto.limits import MAX_SEATS, MAX_WHOLE_NUMBER
+from rinkside_rl.config.games import locate
+from rinkside_rl.config.settings import Settings
+from rinkside_rl.evaluation.difficulty import FULL_STRENGTH
+from rinkside_rl.evaluation.players import contestant, game_of, load_player
+
+INTERVAL = 1 / FRAMES_PER_SECOND
+
+
+def play_in_window(
+    name: str | None,
+    experiment: str | None,
+    *,
+    address: str,
+    difficulty: int,
+    record: Path | None,
+    matches: int | None,
+    seed: int | None,
+) -> None:
+    settings, game = _find_game(name, experiment, address)
+    camera = Camera(game.info.name)
+    if name is None and not address:
+        name = game.info.strongest_bot
+    if name is None and difficulty != FULL_STRENGTH:
+        raise UserError("--difficulty weakens a policy, so name one to play against")
+    opponent = None if name is None else contestant(load_player(name, game), game, difficulty)
+    shown = STRANGER if name is None else short_name(name)
+    recorder = Recorder(game, record, PERSON, shown) if record else None
+    random = np.random.default_rng(seed)
+    seeds = (int(random.integers(MAX_WHOLE_NUMBER)) for _ in itertools.count())
+    with (
+        _connect(settings, address, every_seat=callable(opponent)) as link,
+        Window(camera, game.info.name) as window,
+        recorder or contextlib.nullcontext(),
+    ):
+        session = Session(window, Env(game, link), opponent, shown, recorder)
+        results = itertools.islice(session.play(seeds, settings.options), matches)
+        for number, result in enumerate(results, start=1):
+            print(f"match {number}: {result}", flush=True)
+    if recorder and recorder.saved:
+        print(f"watch the last one again: rinkside watch {shlex.quote(str(recorder.saved[-1]))}")
+
+
+def _find_game(name: str | None, experiment: str | None, address: str) -> tuple[Settings, Game]:
+    """A running host says which game it plays, unless a policy or an experiment does."""
+    if address and not experiment:
+        with join(address, seats=0) as link:
+            game = hosted_game(link)
+        if name is None or name in game.info.bots:
+            return Settings(game=game.info.name), game
+    return game_of([name or ""], experiment, address)
+
+
+def _connect(
+    settings: Settings, address: str, every_seat: bool
+) -> contextlib.AbstractContextManager[Link]:
+    if address:
+        return join(address, seats=MAX_SEATS if every_seat else 1, interval=INTERVAL)
+    endpoint = locate(settings, matches=1)
+    return connect(dataclasses.replace(endpoint, realtime=True, interval=INTERVAL))

@@ -1,0 +1,1 @@
+"""Charts, the progress bar and the diagnosis."""

@@ -1,0 +1,110 @@
+"""What `train` shows: a progress bar on a terminal, or a line now and then in a log."""
+
+import shlex
+import shutil
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from rinkside_rl.config.settings import Stop
+from rinkside_rl.metrics.reporter import Report
+
+LINE_SECONDS = 10.0
+
+
+def plain_console(stderr: bool = False) -> Console:
+    """It prints users' text as it is."""
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+class Display:
+    """Writes to standard error, which leaves standard output to the result."""
+
+    def __init__(self, stop: Stop, first_steps: int, has_winner: bool) -> None:
+        self._stop = stop
+        self._first_steps = first_steps
+        self._result = "results/win_rate" if has_winner else "results/return"
+        self._console = plain_console(stderr=True)
+        columns = (
+            BarColumn(bar_width=20),
+            TaskProgressColumn(),
+            TextColumn("{task.description}"),
+            TimeElapsedColumn(),
+        )
+        self._bar = Progress(
+            *columns,
+            console=self._console,
+            disable=not self._console.is_terminal,
+            refresh_per_second=2,
+        )
+        self._task = self._bar.add_task("starting", total=1)
+        self._latest: dict[str, float] = {}
+        self._troubles: tuple[str, ...] = ()
+        self._line_at = 0.0
+
+    def say(self, text: str) -> None:
+        self._console.print(text)
+
+    def show(self, report: Report) -> None:
+        for trouble in report.troubles:
+            if trouble not in self._troubles:
+                self.say(f"{trouble}; trying again")
+        self._troubles = report.troubles
+        for message in report.messages:
+            self.say(message)
+        self._latest |= report.scalars
+        status = self._status(report.steps)
+        self._bar.update(self._task, completed=self._share_done(report), description=status)
+        if self._bar.disable and report.seconds > self._line_at:
+            self._line_at += LINE_SECONDS
+            self.say(f"{report.seconds:5.0f} s  {status}")
+
+    def __enter__(self) -> Self:
+        if not self._bar.disable:
+            self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+
+    def _status(self, steps: int) -> str:
+        parts = [f"{steps:,} steps", f"{self._latest.get('speed/steps_per_second', 0):,.0f}/s"]
+        if (result := self._latest.get(self._result)) is not None:
+            parts.append(
+                f"wins {result:.0%}" if self._result.endswith("rate") else f"return {result:.4g}"
+            )
+        return "  ".join(parts)
+
+    def _share_done(self, report: Report) -> float:
+        shares = [0.0]
+        if self._stop.steps:
+            shares.append(
+                (report.steps - self._first_steps) / max(self._stop.steps - self._first_steps, 1)
+            )
+        if self._stop.seconds:
+            shares.append(report.seconds / self._stop.seconds)
+        return min(max(shares), 1)
+
+
+def print_summary(lines: Iterable[str], folder: str, finished: bool) -> None:
+    name = shlex.quote(folder)
+    more = f"rinkside train --resume {name}" + " stop.seconds=180" * finished
+    print(*lines, sep="\n")
+    print_next([f"rinkside eval {name}", f"tensorboard --logdir {name}", more])
+
+
+def print_next(commands: Iterable[str]) -> None:
+    print("", "Next:", *(f"  {_program_folder()}{command}" for command in commands), sep="\n")
+
+
+def _program_folder() -> str:
+    """What to put before our commands when they are not on the PATH, as after `make train`."""
+    return "" if shutil.which("rinkside") else shlex.quote(f"{Path(sys.executable).parent}/")

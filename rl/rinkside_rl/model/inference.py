@@ -1,0 +1,65 @@
+"""Chooses actions with a policy's network, for many players at once."""
+
+import numpy as np
+import torch
+
+from rinkside_envs.game import Floats
+from rinkside_rl.model.batch import Observations
+from rinkside_rl.model.distribution import Distribution
+from rinkside_rl.model.network import Network
+from rinkside_rl.model.policy import Policy
+from rinkside_rl.model.precision import as_tensor
+from rinkside_rl.model.spec import INPUTS
+
+
+class Inference:
+    """An action is the best of each branch's logits, then the amounts' means, after adding noise.
+
+    With no noise that is the likeliest action. With `noise` it is a sample from the policy.
+    """
+
+    def __init__(self, policy: Policy, bf16: bool = False) -> None:
+        self.network = Network.of(policy, bf16).requires_grad_(False)
+        self.network.trunk.to(self.network.dtype)  # rounded once for each load, not at every step
+        self.spec = spec = policy.spec
+        self._branches, self._means = spec.logits, spec.means
+        self._logits = slice(spec.means.start)
+        self._width = policy.metadata.spaces.action_width
+
+    def outputs(self, observations: Observations) -> Floats:
+        """[output, player] for observations[player]."""
+        groups = {name: as_tensor(array) for name, array in observations.items()}
+        return self.network.forward(self.network.prepare(groups)).numpy()
+
+    def noise(self, random: np.random.Generator, *shape: int) -> Floats:
+        """[output, *shape]: Gumbel noise for the logits, and normal noise for the means."""
+        noise = np.zeros((self.spec.outputs, *shape), np.float32)
+        gumbel = random.random(dtype=np.float32, out=noise[self._logits])
+        with np.errstate(divide="ignore"):  # a draw of 0 only rules its choice out
+            for _ in range(2):
+                np.negative(np.log(gumbel, out=gumbel), out=gumbel)
+        means = random.standard_normal(dtype=np.float32, out=noise[self._means])
+        np.multiply(means.T, self.network.log_std.exp().numpy(), out=means.T)
+        return noise
+
+    def choose(self, outputs: Floats) -> Floats:
+        """actions[player, action], with amounts that may lie beyond -1 and 1."""
+        actions = np.empty((outputs.shape[1], self._width), np.float32)
+        for column, branch in enumerate(self._branches):
+            actions[:, column] = outputs[branch].argmax(0)
+        actions[:, len(self._branches) :] = outputs[self._means].T
+        return actions
+
+    def playable(self, actions: Floats) -> Floats:
+        """Clip the amounts, in place, to what a task takes."""
+        if (amounts := actions[:, len(self._branches) :]).size:
+            amounts.clip(-1, 1, out=amounts)
+        return actions
+
+    def likeliest(self, inputs: Floats) -> Floats:
+        return self.playable(self.choose(self.outputs({INPUTS: inputs})))
+
+    def log_p(self, outputs: Floats, actions: Floats) -> Floats:
+        """Of actions[step] under outputs[output, step]."""
+        distribution = Distribution(torch.from_numpy(outputs), self.network.log_std, self.spec)
+        return distribution.log_p(torch.from_numpy(actions)).numpy()

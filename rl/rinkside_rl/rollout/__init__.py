@@ -1,0 +1,1 @@
+"""Plays matches to fill batches, and chooses the opponents."""

@@ -1,0 +1,1 @@
+"""The training loop and a run's life. It imports no Ray."""

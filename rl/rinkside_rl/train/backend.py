@@ -1,0 +1,54 @@
+"""What the loop needs of whatever holds its workers and its learner."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from concurrent.futures import Future
+from typing import NamedTuple, Protocol
+
+from rinkside_rl.config.settings import PPO
+from rinkside_rl.evaluation.exam import Exam, ExamReport
+from rinkside_rl.model.batch import Batch
+from rinkside_rl.model.policy import Policy, Tensors
+from rinkside_rl.ppo.learner import Update
+from rinkside_rl.rollout.messages import Assignment, Fragment
+
+
+class Lost(NamedTuple):
+    """The answer in place of an update, if the learner or some of its batches were out of reach."""
+
+    indices: list[int]  # of the batches that are gone for good
+
+
+class Status(NamedTuple):
+    text: str  # where the parts are, for the user
+    device: str  # and precision; empty while there is no learner
+    learner_node: str
+    workers: Mapping[str, int]  # those at work, by their node's address
+    down: int  # workers that have died or failed to start
+
+
+class Backend(Protocol):
+    """It serves one run after another. No call but `update` waits for long."""
+
+    @property
+    def status(self) -> Status: ...
+
+    def begin(self, policy: Policy, optimizer: Tensors, precision: str) -> None:
+        """Learn from this state from now on."""
+
+    def assign(self, assignment: Assignment) -> None:
+        """What later requests ask for."""
+
+    def request(self, realtime: Collection[int], ahead: bool = False) -> None:
+        """Give each idle worker a request, and a spare one to each whose game is in `realtime`.
+
+        With `ahead`, a lone worker's next request is queued too, so that it never idles.
+        """
+
+    def collect(self) -> Iterable[tuple[int, Fragment]]:
+        """The answers that have arrived, each with its worker's number, from 1."""
+
+    def update(self, batches: Sequence[Batch], settings: PPO, steps: int) -> Update | Lost: ...
+
+    def start_exam(self, exam: Exam, policy: Policy) -> Future[ExamReport]: ...
+
+    def cancel_exam(self) -> None: ...

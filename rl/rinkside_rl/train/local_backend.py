@@ -1,0 +1,57 @@
+"""Runs the loop's workers and learner in this process, in turn, for tests and benchmarks."""
+
+import copy
+import itertools
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from rinkside_rl.config.settings import PPO
+from rinkside_rl.evaluation.exam import Exam, ExamReport
+from rinkside_rl.model.batch import Batch
+from rinkside_rl.model.policy import Policy, Tensors
+from rinkside_rl.ppo.learner import Learner, Update
+from rinkside_rl.rollout.messages import Assignment, Fragment
+from rinkside_rl.rollout.sampler import Sampler
+from rinkside_rl.train.backend import Status
+
+
+class LocalBackend:
+    """The games are still processes of their own, behind sockets."""
+
+    def __init__(self, samplers: Sequence[Sampler]) -> None:
+        self._samplers = samplers
+        self._requests = itertools.count()
+
+    @property
+    def status(self) -> Status:
+        device, workers = self.learner.description, len(self._samplers)
+        return Status(f"Learner: {device}. Workers: {workers}.", device, "", {"": workers}, 0)
+
+    def begin(self, policy: Policy, optimizer: Tensors, precision: str) -> None:
+        self.learner = Learner(policy, optimizer, precision)
+
+    def assign(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+
+    def request(self, realtime: Collection[int], ahead: bool = False) -> None:
+        """The workers play when they are collected from."""
+
+    def collect(self) -> Iterator[tuple[int, Fragment]]:
+        for worker, sampler in enumerate(self._samplers, 1):
+            fragment = sampler.sample(self._assignment, next(self._requests))
+            fragment.batch = copy.deepcopy(fragment.batch)  # its next one overwrites the arrays
+            yield worker, fragment
+
+    def update(self, batches: Sequence[Batch], settings: PPO, steps: int) -> Update:
+        return self.learner.update(batches, settings, steps)
+
+    def start_exam(self, exam: Exam, policy: Policy) -> Future[ExamReport]:
+        with ThreadPoolExecutor() as thread:
+            return thread.submit(exam.report, policy)
+
+    def cancel_exam(self) -> None:
+        """An exam is over when `start_exam` returns."""
+
+    def close(self) -> None:
+        for sampler in self._samplers:
+            sampler.close()
