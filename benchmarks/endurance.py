@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.measure import RINKSIDE, measure, print_table, spread, train
 from rinkside_envs.launcher import HostProcess, host_command
-from rinkside_envs.local import LocalLink
+from rinkside_envs.local_link import LocalLink
 from rinkside_envs.polypuck import GAME
 from rinkside_proto import Link
 from rinkside_rl.evaluation.matches import describe, evaluate

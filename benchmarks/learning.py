@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measure import RINKSIDE, measure, print_table, spread
-from rinkside_envs.local import LocalLink
+from rinkside_envs.local_link import LocalLink
 from rinkside_envs.polypuck import GAME
 from rinkside_rl.evaluation.matches import evaluate
 from rinkside_rl.rollout.controllers import PolicyController

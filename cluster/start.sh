@@ -26,7 +26,7 @@ tensorboard_beside_ray() {
 ray stop
 # Sessions hold logs and each job's files: only this user may read them, and the last ones are over.
 install -d -m 700 /tmp/ray
-rm -rf /tmp/ray/session_*
+rm -rf /tmp/ray/{session_,rinkside-crash-}*
 if [ "$1" = worker ]; then
   exec ray start --address "$2:6379"
 fi

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.peers import ENV_ID, Meter, parse
 from rinkside_rl.config.settings import Settings
-from rinkside_rl.distributed.start import ray_session
+from rinkside_rl.distributed.ray_session import ray_session
 
 
 def train(settings: Settings, runners: int, threads: int) -> Meter:

@@ -19,7 +19,7 @@ from rinkside_envs.polypuck import GAME
 from rinkside_rl.config.settings import Settings
 from rinkside_rl.model.network import new_policy
 from rinkside_rl.model.policy import Policy
-from rinkside_rl.ppo.learner import decay
+from rinkside_rl.ppo.lr_schedule import decay
 from rinkside_rl.storage.policy_file import write_policy
 
 SNAPSHOT_SECONDS = 2.0

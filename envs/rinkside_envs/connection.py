@@ -52,12 +52,15 @@ class Connection:
         self.close()
         endpoint = self.endpoint
         address, token = endpoint.address, endpoint.token
+        wait, started = RETRY_SECONDS, time.monotonic()
         if not address:
             self._process = HostProcess(
                 endpoint.command, endpoint.matches, realtime=endpoint.realtime
             )
             address, token = self._process.address(), self._process.token
-        self._link = self._connect(address, token)
+            # Its first step starts every match, which may take as long as its loading did.
+            wait = max(FIRST_STEP_SECONDS, 2 * (time.monotonic() - started))
+        self._link = self._connect(address, token, wait)
         self._opened_at = time.monotonic()
         return self._link
 
@@ -90,7 +93,7 @@ class Connection:
             self._process.close()
         self._link = self._process = None
 
-    def _connect(self, address: str, token: str) -> Link:
+    def _connect(self, address: str, token: str, wait: float) -> Link:
         give_up_at = time.monotonic() + FULL_SECONDS
         while True:
             try:
@@ -101,7 +104,7 @@ class Connection:
                     datagram_bytes=self.endpoint.datagram_bytes,
                     interval=self.endpoint.interval,
                     traffic=self.traffic,
-                    wait=RETRY_SECONDS if self.endpoint.address else FIRST_STEP_SECONDS,
+                    wait=wait,
                     patience=self._patience,
                     check_host=self._process.check_alive if self._process else lambda: None,
                 )

@@ -8,11 +8,11 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from rinkside_envs.choices import check_names, check_options
 from rinkside_envs.env import Env, every_seat
 from rinkside_envs.game import Floats, Game, Ints, Players, Spaces
-from rinkside_envs.local import LocalLink
+from rinkside_envs.local_link import LocalLink
 from rinkside_envs.registry import load_game
+from rinkside_envs.validation import check_names, check_options
 from rinkside_proto.errors import UserError, unknown
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
 from rinkside_proto.table import FLOAT_MAX

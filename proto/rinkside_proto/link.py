@@ -46,7 +46,7 @@ class Link:
         self._address = self._sender = udp.resolve(*udp.split_address(address))
         self._patience = patience
         self._check_host = check_host
-        self._steps = 0
+        self._steps, self._first_step_seconds = 0, max(limits.FIRST_STEP_SECONDS, wait)
         self._socket = udp.socket_towards(self._address)
         self._closed = threading.Event()
         self._end = ClientEnd(
@@ -144,7 +144,7 @@ class Link:
         """A game cannot speak while it steps, so the wait for it follows its pace."""
         end, frame, started = self._end, self._end.frame, time.monotonic()
         unknown = self._steps < limits.FIRST_STEPS
-        end.silence_seconds = max(self._patience, limits.FIRST_STEP_SECONDS * unknown)
+        end.silence_seconds = max(self._patience, self._first_step_seconds * unknown)
         wait = max(stall_seconds, end.silence_seconds)
         self._pump(until=started + wait, done=lambda: end.frame > frame)
         if end.frame == frame:

@@ -14,7 +14,7 @@ from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env
 from rinkside_envs.game import Players
 from rinkside_envs.launcher import host_command
-from rinkside_envs.local import LocalLink
+from rinkside_envs.local_link import LocalLink
 from rinkside_envs.registry import game_names, load_game
 from rinkside_envs.replay.file import encode, read_replay
 from rinkside_envs.replay.playback import Playback

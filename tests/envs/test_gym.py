@@ -13,7 +13,7 @@ from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env
 from rinkside_envs.game import Spaces
 from rinkside_envs.gym import GameEnv, GameVectorEnv
-from rinkside_envs.local import LocalLink
+from rinkside_envs.local_link import LocalLink
 from rinkside_envs.registry import game_names
 from rinkside_envs.zoo import ParallelGameEnv
 from rinkside_proto import End
@@ -209,7 +209,7 @@ def test_stable_baselines_trains_on_the_id():
 
 RLLIB = """
 import pathlib, sys
-from rinkside_rl.distributed.start import ray_session
+from rinkside_rl.distributed.ray_session import ray_session
 
 with ray_session(pathlib.Path(sys.argv[2])):
     from ray.rllib.algorithms.ppo import PPOConfig

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from rinkside_envs.host import serve
-from rinkside_envs.local import LocalLink
+from rinkside_envs.local_link import LocalLink
 from rinkside_envs.polypuck import GAME
 from rinkside_proto import End, limits
 from rinkside_proto.errors import UserError

@@ -87,15 +87,6 @@ def trained(*overrides, steps, **options):
     return loop, Exam(loop.config.exam, loop.config.game)
 
 
-@contextlib.contextmanager
-def in_process(config, log):
-    """Stands where the command has Ray's `open_backend`."""
-    torch.set_num_threads(1)
-    samplers = [Sampler(worker) for worker in range(config.resources.workers or 1)]
-    with contextlib.closing(LocalBackend(samplers)) as backend:
-        yield backend
-
-
 def minibatch(policy, device="cpu"):
     """The observations and the targets of steps that an older policy played."""
     batch = sampled_batch(policy)

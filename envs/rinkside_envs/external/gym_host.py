@@ -31,7 +31,7 @@ class GymSimulation:
 
     def __init__(self, name: str, board: Board) -> None:
         self.hidden: Board = {}
-        self._envs = []
+        self._envs, self._loading = [], True
         for number in range(len(board["match"])):
             print(f"{LOADING}copy {number + 1} of {name}", flush=True)
             self._envs.append(_copies.enter_context(_make(name)))
@@ -45,9 +45,12 @@ class GymSimulation:
 
     def start(self, slots: Ints) -> None:
         seeds = self._match["seed"][slots].astype(int).tolist()
-        self._inputs[slots] = self._observations.encode(
-            [self._envs[slot].reset(seed=seed)[0] for slot, seed in zip(slots, seeds, strict=True)]
-        )
+        observations = []
+        for slot, seed in zip(slots, seeds, strict=True):
+            if self._loading:
+                print(f"{LOADING}match {slot + 1}", flush=True)
+            observations.append(self._envs[slot].reset(seed=seed)[0])
+        self._inputs[slots], self._loading = self._observations.encode(observations), False
         self._totals[slots] = self._returns[slots] = 0
         self._seats["acting"][slots] = 1
 

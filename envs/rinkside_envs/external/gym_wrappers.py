@@ -8,11 +8,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium.wrappers import NormalizeObservation, NormalizeReward
 
 from rinkside_envs.launcher import LOADING
 
 CALIBRATION_STEPS = 2_000
+UNMOVED = 1e-6  # more than the variance that a constant keeps from a wrapper's prior
 STATISTICS = {NormalizeObservation: "obs_rms", NormalizeReward: "return_rms"}
 
 
@@ -22,8 +24,11 @@ def freeze_statistics(envs: Sequence[gymnasium.Env[Any, Any]]) -> None:
     _play_at_random(envs[0])
     for copies in zip(*(list(_normalizers(env)) for env in envs), strict=True):
         first, name = copies[0]
+        shared = getattr(first, name)
+        # What random play never moved would be blown up once a bot moves it, and then clipped.
+        shared.var = np.where(shared.var < UNMOVED * (1 + shared.mean**2), 1, shared.var)
         for wrapper, _ in copies:
-            setattr(wrapper, name, getattr(first, name))
+            setattr(wrapper, name, shared)
             wrapper.update_running_mean = False
 
 

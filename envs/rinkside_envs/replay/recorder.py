@@ -14,9 +14,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from rinkside_envs.display_names import RESULTS, STRANGER, client_names, seat_names, short_name
 from rinkside_envs.env import Env
 from rinkside_envs.game import Game, Ints
-from rinkside_envs.names import RESULTS, STRANGER, client_names, seat_names, short_name
 from rinkside_envs.replay.file import SUFFIX, encode
 from rinkside_envs.replay.recording import LocalSimulation, Replay, capture, check_replayable
 from rinkside_proto import Link

@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 from PIL import Image
 
-from rinkside_envs.names import seat_names
+from rinkside_envs.display_names import seat_names
 from rinkside_envs.viewer import paint
 from rinkside_envs.viewer.camera import Camera, Footage
 from rinkside_proto.errors import UserError

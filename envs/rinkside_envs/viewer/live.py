@@ -4,9 +4,9 @@ import bisect
 import time
 from collections import deque
 
+from rinkside_envs.display_names import seat_names
 from rinkside_envs.env import check_hosted
 from rinkside_envs.game import Game
-from rinkside_envs.names import seat_names
 from rinkside_envs.registry import load_game
 from rinkside_envs.replay.recording import State, capture, restore, sharing
 from rinkside_envs.viewer.renderer import find_renderer

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pygame
 
+from rinkside_envs.display_names import PERSON, client_names, seat_names
 from rinkside_envs.env import Contestant, Controller, Env
 from rinkside_envs.game import Players
-from rinkside_envs.names import PERSON, client_names, seat_names
 from rinkside_envs.replay.recorder import Recorder
 from rinkside_envs.viewer.camera import describe_result
 from rinkside_envs.viewer.window import Window

@@ -12,9 +12,9 @@ from rinkside_proto import LinkError, ProtocolError, RefusedError
 from rinkside_proto.errors import UserError
 from rinkside_proto.limits import FIRST_STEP_SECONDS, MAX_SEATS
 from rinkside_rl.check import checks
-from rinkside_rl.check.probe import Probe
+from rinkside_rl.check.duplicate_commands import check_repeats
+from rinkside_rl.check.probe_link import Probe
 from rinkside_rl.check.random_play import Limits, Survey
-from rinkside_rl.check.repeats import check_repeats
 from rinkside_rl.check.report import CheckReport, Level
 from rinkside_rl.config.experiment import load_settings
 from rinkside_rl.config.games import attached, find_game, locate

@@ -17,7 +17,7 @@ from rinkside_envs.external import GYM_PREFIX
 from rinkside_envs.game import EXTERNAL
 from rinkside_envs.registry import experiment_files
 from rinkside_proto.errors import UserError, unknown
-from rinkside_rl.config.paths import anchored
+from rinkside_rl.config.relative_paths import anchored
 from rinkside_rl.config.settings import Settings
 from rinkside_rl.config.validation import validate
 

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from rinkside_envs.choices import check_names, check_options
 from rinkside_envs.game import Game
+from rinkside_envs.validation import check_names, check_options
 from rinkside_proto.errors import ProtocolError, UserError, unknown
 from rinkside_proto.table import GameInfo
 from rinkside_proto.welcome import check_game

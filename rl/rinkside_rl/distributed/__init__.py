@@ -1,1 +1,1 @@
-"""Puts the loop's workers and learner on Ray. Use `start.ray_session` first."""
+"""Puts the loop's workers and learner on Ray. Use `ray_session` first."""

@@ -15,7 +15,7 @@ from ray.rllib.core import DEFAULT_MODULE_ID
 from ray.rllib.env.env_runner import EnvRunner
 
 from rinkside_proto.errors import GameError, UserError
-from rinkside_rl.distributed.start import RAY_TMPDIR, restore_home
+from rinkside_rl.distributed.ray_session import RAY_TMPDIR, restore_home
 from rinkside_rl.rollout.messages import Assignment, Fragment
 from rinkside_rl.rollout.sampler import Sampler
 
@@ -64,7 +64,8 @@ class Runner(EnvRunner):
 def _watch_for_crashes() -> str:
     """Have Python note where this process dies. Returns how the one before it did, if one did."""
     context, folder = ray.get_runtime_context(), os.environ.get(RAY_TMPDIR, tempfile.gettempdir())
-    note = Path(folder, f"rinkside-crash-{context.get_actor_id()}")
+    note = Path(folder, "ray", f"rinkside-crash-{context.get_actor_id()}")
+    note.parent.mkdir(exist_ok=True)
     lines = note.read_text(errors="replace").splitlines() if note.exists() else []
     faulthandler.enable(os.open(note, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), False)
     if not context.was_current_actor_reconstructed:

@@ -6,7 +6,7 @@ import ray
 import torch
 
 from rinkside_rl.distributed.placement import on_this_node
-from rinkside_rl.distributed.start import restore_home
+from rinkside_rl.distributed.ray_session import restore_home
 from rinkside_rl.evaluation.exam import Exam, ExamReport
 from rinkside_rl.model.policy import Policy
 

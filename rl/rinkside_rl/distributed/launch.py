@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rinkside_rl.config.games import game_folder
 from rinkside_rl.config.run_config import RunConfig
-from rinkside_rl.distributed.start import ray_session
+from rinkside_rl.distributed.ray_session import ray_session
 
 if TYPE_CHECKING:
     from rinkside_rl.train.backend import Backend
@@ -17,13 +17,15 @@ if TYPE_CHECKING:
 @contextlib.contextmanager
 def open_backend(config: RunConfig, log: Path) -> Iterator[Backend]:
     with ray_session(log, game_folder(config.settings)):
-        from rinkside_rl.distributed.algorithm import StreamingPPO  # only now may Ray be imported
         from rinkside_rl.distributed.placement import place
+        from rinkside_rl.distributed.rllib_backend import (
+            RLlibBackend,  # only now may Ray be imported
+        )
 
         placement = place(config.resources)
         if placement.absent:
             print(f"Not in the cluster yet: {', '.join(placement.absent)}.", file=sys.stderr)
-        algorithm = StreamingPPO.launch(placement, config.resources)
+        algorithm = RLlibBackend.launch(placement, config.resources)
         try:
             yield algorithm
         finally:

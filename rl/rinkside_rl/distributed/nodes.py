@@ -12,7 +12,7 @@ from typing import Any
 import ray
 import torch
 
-from rinkside_rl.distributed.start import BOOTSTRAP, is_private
+from rinkside_rl.distributed.ray_session import BOOTSTRAP, is_private
 
 CPU, GPU, MEMORY = "CPU", "GPU", "memory"
 

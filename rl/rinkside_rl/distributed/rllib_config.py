@@ -5,9 +5,9 @@ from ray.rllib.algorithms.algorithm_config import AlgorithmConfig
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 
 from rinkside_rl.distributed.env_runner import Runner
-from rinkside_rl.distributed.learner import Module, RLlibLearner
 from rinkside_rl.distributed.nodes import CPU, GPU
 from rinkside_rl.distributed.placement import Placement
+from rinkside_rl.distributed.rllib_learner import Module, RLlibLearner
 
 UNUSED_SPACE = gymnasium.spaces.Box(0, 1)  # RLlib wants one, but a policy has its own spec
 

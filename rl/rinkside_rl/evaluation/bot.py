@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 
 from rinkside_envs.connection import join
+from rinkside_envs.display_names import RESULTS
 from rinkside_envs.env import Env
-from rinkside_envs.names import RESULTS
 from rinkside_proto import End
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
 from rinkside_rl.evaluation.players import contestant, game_of, load_player

@@ -5,8 +5,8 @@ Importing this needs the extra `viewer`, and raises a UserError that says so wit
 
 from collections.abc import Mapping, Sequence
 
+from rinkside_envs.display_names import short_name
 from rinkside_envs.game import Game
-from rinkside_envs.names import short_name
 from rinkside_envs.replay.playback import Playback
 from rinkside_envs.replay.recording import Replay
 from rinkside_envs.replay.simulate import MAX_SECONDS, simulate_match

@@ -12,7 +12,7 @@ from rinkside_proto import Link
 from rinkside_proto.errors import GameError, UserError
 from rinkside_rl.config.resolution import IDLE, NOBODY
 from rinkside_rl.config.run_config import ExamConfig
-from rinkside_rl.evaluation.matches import evaluate, slots_for, step_limit
+from rinkside_rl.evaluation.matches import evaluate, shortfall, slots_for, step_limit
 from rinkside_rl.evaluation.players import contestant, load_player
 from rinkside_rl.model.policy import Grade, Policy
 from rinkside_rl.rollout.controllers import PolicyController
@@ -48,10 +48,15 @@ class Exam:
                 try:
                     ways.append((each, self._play(each, link)))
                 except TimeoutError as error:
-                    late = error
+                    log.warning("one way of acting ran out of exam.seconds: %s", late := error)
         if not ways:
             raise GameError(f"{late}; see exam.seconds")
         better, outcome = max(ways, key=lambda way: score(way[1], self.game))  # the first of a tie
+        # Sampling may have run out of time because it survives, and the other way does not.
+        if not (ways[1:] or better.metadata.stochastic) and shortfall(
+            outcome, better, self.config.opponent
+        ):
+            raise GameError(f"{late}; see exam.seconds")
         return better.changed(grade=self.grade(outcome)), outcome
 
     def report(self, policy: Policy) -> ExamReport:

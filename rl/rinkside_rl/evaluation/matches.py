@@ -8,7 +8,7 @@ import numpy as np
 from rinkside_envs.env import Contestant, Env
 from rinkside_envs.game import Game
 from rinkside_proto import Link
-from rinkside_rl.evaluation.clock import awake_seconds
+from rinkside_rl.evaluation.awake_clock import awake_seconds
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.rollout.collector import EXAM_SEEDS, FIRST_EXAM_SEED
 from rinkside_rl.rollout.results import Outcome

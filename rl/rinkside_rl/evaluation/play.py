@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from rinkside_envs.connection import connect, join
+from rinkside_envs.display_names import PERSON, STRANGER, short_name
 from rinkside_envs.env import Env
 from rinkside_envs.game import Game
-from rinkside_envs.names import PERSON, STRANGER, short_name
 from rinkside_envs.replay.recorder import Recorder
 from rinkside_envs.viewer.camera import Camera
 from rinkside_envs.viewer.live import hosted_game

@@ -94,13 +94,6 @@ class Display:
         return min(max(shares), 1)
 
 
-def print_summary(lines: Iterable[str], folder: str, finished: bool) -> None:
-    name = shlex.quote(folder)
-    more = f"rinkside train --resume {name}" + " stop.seconds=180" * finished
-    print(*lines, sep="\n")
-    print_next([f"rinkside eval {name}", f"tensorboard --logdir {name}", more])
-
-
 def print_next(commands: Iterable[str]) -> None:
     print("", "Next:", *(f"  {_program_folder()}{command}" for command in commands), sep="\n")
 

@@ -8,6 +8,7 @@ from rinkside_rl.model.running_mean_std import RunningMeanStd
 from rinkside_rl.model.spec import MAX_DEVIATIONS, Group
 
 MAX_GROWTH = 4.0  # of an input's deviation in one update, for which its weights make up
+MIN_VARIANCE = 1e-6  # of a normalised input in one batch; less is only rounding
 
 
 class Encoder(nn.Module):
@@ -38,15 +39,24 @@ class NormalizedVector(Encoder, RunningMeanStd):
         return self.normalize(observations).clamp_(-MAX_DEVIATIONS, MAX_DEVIATIONS)
 
     def rescale(self, observations: Tensor, rows: Tensor, weight: Tensor, bias: Tensor) -> None:
-        """Only the first batch, and an input that leaves its known scale, change the outputs.
+        """The weights are fitted so that the outputs stay the same: exactly, but for clipping.
 
-        Such values were clipped before, so the weights have learned nothing about their size.
+        They are not for the first batch, or for an input that leaves its known scale, since
+        they have learned nothing about such values.
         """
         known, old_mean, old_deviation = self.batches > 0, self.mean.clone(), self.deviation.clone()
-        self.update(observations[rows])
-        growth = self.deviation / old_deviation
-        weight *= growth.where(known & (growth <= MAX_GROWTH), 1)
-        bias -= weight @ self.normalize(old_mean).where(known, 0)
+        old = self.prepare(observations := observations[rows])
+        self.update(observations)
+        new = self.prepare(observations)
+        fitted = known & (self.deviation <= MAX_GROWTH * old_deviation)
+        centred = new - new.mean(0)
+        variance = centred.square().mean(0)
+        slope = (((old - old.mean(0)) * centred).mean(0) / variance).where(
+            fitted & (variance > MIN_VARIANCE), 1
+        )
+        offset = (old.mean(0) - slope * new.mean(0)).where(fitted, -self.normalize(old_mean))
+        bias += weight @ offset.where(known, 0)
+        weight *= slope
 
 
 ENCODERS: dict[str, type[Encoder]] = {"identity": Encoder, "normalized": NormalizedVector}

@@ -1,4 +1,4 @@
-"""One PPO update: the advantages, the schedule, and the passes over a batch."""
+"""One PPO update: the advantages, and the passes over a batch."""
 
 import time
 from collections.abc import Sequence
@@ -19,6 +19,7 @@ from rinkside_rl.model.policy import Policy, Tensors
 from rinkside_rl.model.precision import as_tensor, uses_bf16
 from rinkside_rl.ppo.advantages import estimate_advantages
 from rinkside_rl.ppo.loss import HEALTH, Targets, ppo_loss
+from rinkside_rl.ppo.lr_schedule import decay
 from rinkside_rl.ppo.optimizer import Adam
 
 MAX_LAG_WEIGHT = 3.0  # so that no one step, which the workers' policy found unlikely, rules a batch
@@ -31,11 +32,6 @@ class Update(NamedTuple):
     weights: Tensors
     optimizer: Tensors
     seconds: float
-
-
-def decay(steps: int, settings: PPO) -> float:
-    """The share of the learning rate and the entropy bonus that is left after so many steps."""
-    return 1 - (1 - settings.decay_floor) * min(steps / settings.decay_steps, 1)
 
 
 class Learner:

@@ -39,6 +39,6 @@ def fetched(player: str) -> str:
     """A local copy of a run's latest policy or a policy file in S3. Other players stay the same."""
     if not player.startswith(S3):
         return player
-    from rinkside_rl.storage.s3_players import fetch_player
+    from rinkside_rl.storage.s3_download import fetch_player
 
     return str(fetch_player(player))

@@ -91,17 +91,20 @@ class RunFolder(LockedFolder):
     def offer_best(self, policy: Policy) -> None:
         """Keep this graded policy, unless an earlier one did better on the same exam.
 
-        The best on another exam cannot be compared, so it is set aside, named by its steps.
-        One with no grade only stood in, and is replaced.
+        The best on another exam cannot be compared, so it is set aside, named by its steps,
+        until that exam returns. One with no grade only stood in, and is replaced.
         """
-        best = self.best()
-        old, new = best and best.metadata.grade, policy.metadata.grade
-        if old and new and old.exam == new.exam:
-            if old.score > new.score:
-                return
-        elif best and old:
+        best, grade = self.best(), policy.metadata.grade
+        rivals, old = [best] if best else [], best and best.metadata.grade
+        if best and old and not (grade and grade.exam == old.exam):
             write_policy((self.path / BEST).with_stem(f"best-{best.metadata.steps:013d}"), best)
-        write_policy(self.path / BEST, policy)
+            rivals = [read_policy(file) for file in self.path.glob("best-*.safetensors")]
+        for rival in rivals:
+            theirs = rival.metadata.grade
+            if grade and theirs and theirs.exam == grade.exam and theirs.score > grade.score:
+                policy, grade = rival, theirs
+        if policy is not best:
+            write_policy(self.path / BEST, policy)
 
     def discard(self) -> None:
         """Empty the folder of a new run that failed before it learned anything."""

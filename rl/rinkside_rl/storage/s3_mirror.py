@@ -66,6 +66,7 @@ class Mirror:
         self._renewing, self._renewed_at = threading.Lock(), 0.0
         self._syncing = threading.RLock()
         self._ended = threading.Event()
+        self._failure: Exception | None = None  # of `close`, which two threads may call
 
     def open(self, resume: bool) -> None:
         """The local folder has the truth, unless another machine has written to S3 since."""
@@ -118,25 +119,26 @@ class Mirror:
 
     def close(self) -> None:
         with self._syncing:
-            if self._ended.is_set():
-                return
             try:
-                self._hold_lease(now=True)
-                self.sync(last=True)
-                with self._renewing:
-                    self._ended.set()
-                    self._lease.release()
+                if not self._ended.is_set():
+                    self._hold_lease(now=True)
+                    self.sync(last=True)
+                    with self._renewing:
+                        self._ended.set()
+                        self._lease.release()
             except LeaseLostError as error:
-                raise UserError(
+                self._failure = UserError(
                     f"{error}, so this one stopped; its files are in {self.path}"
-                ) from None
+                )
             except BucketError as error:
-                raise OSError(
+                self._failure = OSError(
                     f"{error}; the run is whole in {self.path}, and "
                     f"--resume {self._bucket.url} from here sends it"
-                ) from error
+                )
             finally:
                 self._ended.set()
+            if self._failure:
+                raise self._failure
 
     def _clear_folder(self, last: _Journal) -> None:
         path = self.path

@@ -10,7 +10,7 @@ from rich.live import Live
 from rich.table import Column, Table
 
 from rinkside_rl.metrics.progress import LINE_SECONDS, plain_console
-from rinkside_rl.sweeps.schedule import Schedule, TrialReport
+from rinkside_rl.sweeps.scheduler import Schedule, TrialReport
 from rinkside_rl.sweeps.state import Candidate, Trial, spell
 
 FRAME_LINES = 6  # of the screen, that are not the live table's rows

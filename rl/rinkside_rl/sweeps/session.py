@@ -1,15 +1,11 @@
 """`rinkside sweep`, from starting Ray to the final ranking."""
 
-import contextlib
-import functools
 import json
-import sys
-import threading
 
 from rinkside_rl.config.games import game_folder
 from rinkside_rl.config.run_config import RunConfig
 from rinkside_rl.config.settings import AUTO
-from rinkside_rl.distributed.start import ray_session
+from rinkside_rl.distributed.ray_session import ray_session
 from rinkside_rl.evaluation.exam import Exam
 from rinkside_rl.storage.paths import S3
 from rinkside_rl.sweeps import summary
@@ -24,11 +20,10 @@ NOTHING_RANKED = 1
 
 def sweep(prepared: Prepared, as_json: bool) -> int:
     """Returns the exit status."""
-    manager, stdout, once = TrialManager(prepared), sys.stdout, threading.Lock()
+    manager = TrialManager(prepared)
     plan, state, folder = prepared.plan, prepared.state, prepared.folder
 
-    @functools.cache
-    def report() -> None:
+    def conclude() -> None:
         manager.display.close()
         manager.finish()
         schedule, name = manager.schedule, prepared.name
@@ -37,11 +32,6 @@ def sweep(prepared: Prepared, as_json: bool) -> int:
             print(json.dumps(summary.as_json(schedule, place, schedule.over)))
         else:
             summary.print_summary(schedule, name, folder.path, schedule.over)
-
-    def conclude() -> None:
-        with once, contextlib.redirect_stdout(stdout):
-            report()
-            stdout.flush()
 
     interruption = Interruption(conclude, notify=(folder.path / STOPPING).touch)
     trials = plan.candidates * plan.sweep.seeds
@@ -54,7 +44,7 @@ def sweep(prepared: Prepared, as_json: bool) -> int:
             note_log(error, folder.path / LOG)
             folder.discard()
         raise
-    conclude()
+    interruption.conclude()
     return interruption.status or (0 if state.ranking() else NOTHING_RANKED)
 
 
@@ -67,7 +57,6 @@ def _run_on_ray(manager: TrialManager, interruption: Interruption) -> None:
         from rinkside_rl.distributed.placement import place, runs_at_once
         from rinkside_rl.sweeps.tune_runner import run_jobs
 
-        interruption.arm()
         fitting = 1 if plan.base.hosts else runs_at_once(config.resources)
         wanted = fitting if plan.sweep.parallel == AUTO else int(plan.sweep.parallel)
         slots = min(wanted, plan.candidates * plan.sweep.seeds)

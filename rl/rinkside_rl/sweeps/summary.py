@@ -10,7 +10,7 @@ from rinkside_rl.metrics.progress import plain_console, print_next
 from rinkside_rl.storage.run_folder import POLICY
 from rinkside_rl.sweeps.folder import BEST_SETTINGS
 from rinkside_rl.sweeps.progress import table
-from rinkside_rl.sweeps.schedule import Schedule
+from rinkside_rl.sweeps.scheduler import Schedule
 from rinkside_rl.sweeps.state import Candidate, Trial
 
 FILE_WIDTH = 1_000  # columns; a table that goes to a file is never folded

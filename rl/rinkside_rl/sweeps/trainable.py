@@ -8,7 +8,7 @@ import ray
 from ray import tune
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from rinkside_rl.sweeps.schedule import TrialReport
+from rinkside_rl.sweeps.scheduler import TrialReport
 
 IDLE_SECONDS = 0.05
 DIED = "its process died; the machine may have run out of memory"

@@ -7,7 +7,7 @@ from rinkside_rl.storage.run_folder import POLICY
 from rinkside_rl.sweeps.hparams import write_hparams
 from rinkside_rl.sweeps.preparation import Prepared
 from rinkside_rl.sweeps.progress import SweepDisplay
-from rinkside_rl.sweeps.schedule import Job, Schedule, TrialReport
+from rinkside_rl.sweeps.scheduler import Job, Schedule, TrialReport
 
 
 class TrialManager:

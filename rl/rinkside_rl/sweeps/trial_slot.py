@@ -8,13 +8,13 @@ from pathlib import Path
 from rinkside_proto.errors import GameError, LinkError, UserError
 from rinkside_rl.config.run_config import RunConfig
 from rinkside_rl.config.settings import Settings, Stop
-from rinkside_rl.distributed.algorithm import StreamingPPO
 from rinkside_rl.distributed.placement import place
-from rinkside_rl.distributed.start import restore_home
+from rinkside_rl.distributed.ray_session import restore_home
+from rinkside_rl.distributed.rllib_backend import RLlibBackend
 from rinkside_rl.evaluation.exam import Exam
 from rinkside_rl.storage.run_folder import LOG, RunFolder
 from rinkside_rl.sweeps.folder import STOPPING
-from rinkside_rl.sweeps.schedule import Job, TrialReport
+from rinkside_rl.sweeps.scheduler import Job, TrialReport
 from rinkside_rl.sweeps.state import ExamResult
 from rinkside_rl.train.log_redirect import redirect_logs
 from rinkside_rl.train.run import Run
@@ -30,7 +30,7 @@ class TrialSlot:
         self._exam = exam
         self._sweep_path = sweep_path
         self._slots = slots
-        self._algorithm: StreamingPPO | None = None
+        self._algorithm: RLlibBackend | None = None
         self._job: Generator[TrialReport] | None = None
 
     def begin(self, settings: Settings, job: Job) -> None:
@@ -70,7 +70,7 @@ class TrialSlot:
         placement = place(config.resources, self._slots)
         if self._algorithm and self._algorithm.placement != placement:
             self._stop_workers()
-        self._algorithm = self._algorithm or StreamingPPO.launch(placement, config.resources)
+        self._algorithm = self._algorithm or RLlibBackend.launch(placement, config.resources)
         try:
             with contextlib.closing(
                 Run(config, self._algorithm, folder, folder.latest(), self._exam)
@@ -99,4 +99,6 @@ def _advance(run: Run, job: Job, stopping: Path) -> Generator[TrialReport]:
         report = run.advance(lambda: over() or stopping.exists())
         if stopping.exists():
             run.save()
+        if loop.seconds >= job.seconds and not loop.queue.delivered and report.troubles:
+            raise GameError(f"no step came in its time: {report.troubles[0]}")
         yield TrialReport(report.steps, report.seconds - before, report.troubles, report.messages)

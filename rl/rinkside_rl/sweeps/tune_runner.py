@@ -16,7 +16,7 @@ from ray.tune.search import Searcher
 from rinkside_rl.config.settings import Settings
 from rinkside_rl.distributed.placement import on_this_node
 from rinkside_rl.evaluation.exam import Exam
-from rinkside_rl.sweeps.schedule import Job, TrialReport
+from rinkside_rl.sweeps.scheduler import Job, TrialReport
 from rinkside_rl.sweeps.trainable import DIED, JobTrainable
 from rinkside_rl.sweeps.trial_manager import TrialManager
 

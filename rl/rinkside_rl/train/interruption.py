@@ -27,20 +27,24 @@ class Interruption:
     ) -> None:
         self.status = 0  # the shell's exit status for the signal, once there has been one
         self.patient = True  # otherwise a signal raises KeyboardInterrupt where the code stands
-        self._conclude, self._notify = conclude, notify
-        self._signals = [
+        self._jobs, self._notify = [conclude], notify
+        self._concluding, self._stdout = threading.Lock(), sys.stdout
+        self._signals = [  # under nohup, SIGHUP is not among them
             s for s in SIGNALS if s != signal.SIGHUP or signal.getsignal(s) != signal.SIG_IGN
         ]
         self._reader, self._writer = socket.socketpair()
         self._writer.setblocking(False)
         threading.Thread(target=self._listen, name="interruption", daemon=True).start()
-        self.arm()
-
-    def arm(self) -> None:
-        """Take the signals. Call again after starting Ray, which takes SIGTERM for itself."""
         signal.set_wakeup_fd(self._writer.fileno())
-        for number in self._signals:  # under nohup, SIGHUP is not among them
+        for number in self._signals:
             signal.signal(number, self._handle)
+
+    def conclude(self) -> None:
+        """Once, from whichever thread comes first."""
+        with self._concluding, contextlib.redirect_stdout(self._stdout):
+            while self._jobs:
+                self._jobs.pop()()
+                self._stdout.flush()
 
     def __call__(self) -> bool:
         return bool(self.status)
@@ -63,11 +67,15 @@ class Interruption:
                     self._notify()
 
     def _exit(self, upload: bool) -> None:
+        status = self.status
         try:
-            self._conclude()
-            if upload:
-                finish_uploads()
+            try:
+                self.conclude()
+            finally:
+                if upload:
+                    finish_uploads()
         except Exception as error:
+            status = 1
             print(f"rinkside: {error}", file=sys.stderr, flush=True)
         finally:
-            os._exit(self.status)
+            os._exit(status)

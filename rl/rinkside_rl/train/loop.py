@@ -3,14 +3,15 @@
 import copy
 import logging
 import secrets
+import threading
 from dataclasses import replace
 from pathlib import Path
 
 from rinkside_proto.errors import UserError
 from rinkside_rl.config.run_config import RunConfig
-from rinkside_rl.evaluation.clock import awake_seconds
+from rinkside_rl.evaluation.awake_clock import awake_seconds
 from rinkside_rl.metrics.event_writer import EventWriter
-from rinkside_rl.metrics.experience import RecentMatches
+from rinkside_rl.metrics.recent_matches import RecentMatches
 from rinkside_rl.metrics.reporter import Report, Reporter
 from rinkside_rl.model.network import new_policy
 from rinkside_rl.model.policy import Policy
@@ -48,6 +49,7 @@ class Loop:
         self._run = secrets.randbits(63)
         self._started_at: float | None = None
         self._diverged = 0
+        self._changing = threading.Lock()  # an interruption takes its checkpoint from a thread
         backend.begin(start.policy, start.optimizer, config.rollout.precision)
         backend.assign(self.assignment())
 
@@ -66,7 +68,8 @@ class Loop:
         backend.request(realtime)
         for worker, fragment in backend.collect():
             if fragment.run == self._run:
-                self._receive(worker, fragment)
+                with self._changing:
+                    self._receive(worker, fragment)
         if self._started_at is None and backend.status.down:
             self._started_at = awake_seconds()
         if batches := self.queue.ready(self.updates, self.seconds, realtime):
@@ -76,7 +79,8 @@ class Loop:
                 self.queue.drop(answer.indices)
                 self.reporter.totals["fragments_dropped"] += len(answer.indices)
             else:
-                self._apply(answer, sum(batch.steps for batch in batches))
+                with self._changing:
+                    self._apply(answer, sum(batch.steps for batch in batches))
                 backend.assign(self.assignment())
             backend.request(realtime, ahead=True)
 
@@ -98,9 +102,10 @@ class Loop:
 
     def checkpoint(self) -> Checkpoint:
         seconds, league = self._seconds_before + self.seconds, self.league
-        progress = Progress(self.updates, seconds, copy.deepcopy(league.state))
-        pool = {name: policy.weights for name, policy in league.pool.items()}
-        return Checkpoint(self.policy, self._optimizer, progress, pool)
+        with self._changing:
+            progress = Progress(self.updates, seconds, copy.deepcopy(league.state))
+            pool = {name: policy.weights for name, policy in league.pool.items()}
+            return Checkpoint(self.policy, self._optimizer, progress, pool)
 
     def _receive(self, worker: int, fragment: Fragment) -> None:
         if self._started_at is None:

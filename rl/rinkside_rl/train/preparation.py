@@ -28,6 +28,10 @@ class Prepared:
     start: Checkpoint | None = None
     resumed: bool = False  # perhaps with no checkpoint yet
 
+    @property
+    def first_steps(self) -> int:
+        return self.start.policy.metadata.steps if self.start else 0
+
 
 def prepare(
     experiment: str | None, overrides: Sequence[str], *, out: str | None, resume: str | None

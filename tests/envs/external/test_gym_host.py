@@ -12,7 +12,7 @@ from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env
 from rinkside_envs.external.gym_host import gym_command, gym_game
 from rinkside_envs.external.gym_spaces import Actions, Observations
-from rinkside_envs.local import LocalLink
+from rinkside_envs.local_link import LocalLink
 from rinkside_proto import End
 from rinkside_proto.errors import UserError
 

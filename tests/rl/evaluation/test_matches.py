@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rinkside_envs.game import Players
-from rinkside_envs.local import LocalLink
+from rinkside_envs.local_link import LocalLink
 from rinkside_envs.polypuck import GAME
 from rinkside_proto.errors import UserError
 from rinkside_rl.evaluation.difficulty import Delayed

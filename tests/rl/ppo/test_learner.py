@@ -14,7 +14,8 @@ from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.model.precision import uses_bf16
 from rinkside_rl.model.spec import INPUTS
-from rinkside_rl.ppo.learner import MAX_LAG_WEIGHT, Learner, decay
+from rinkside_rl.ppo.learner import MAX_LAG_WEIGHT, Learner
+from rinkside_rl.ppo.lr_schedule import decay
 from tests.support.learning import MIXED, learner_of, random_policy, sampled_batch
 
 SETTINGS = PPO(minibatch=128)
@@ -126,6 +127,15 @@ def test_rescaling_keeps_the_policy_and_the_values(seed):
     assert network.inputs.mean.min() > 42
     torch.testing.assert_close(after[:-1], before[:-1], atol=1e-3, rtol=0)
     torch.testing.assert_close(network.returns.denormalize(after[-1]), values, atol=1e-3, rtol=0)
+
+
+def test_rescaling_keeps_the_policy_where_a_rare_flag_is_clipped():
+    network, inputs = Network.of(random_policy()), torch.linspace(-9, 9, 10_000).reshape(-1, 5)
+    for flags in (4, 60):
+        inputs[:, 0] = torch.arange(len(inputs)) < flags
+        before = outputs_of(network, inputs)
+        rescale(network, inputs, inputs[:, 1])
+    torch.testing.assert_close(outputs_of(network, inputs)[:-1], before[:-1], atol=1e-3, rtol=0)
 
 
 def test_the_clip_is_around_the_policy_from_before_the_rescaling():

@@ -17,7 +17,6 @@ from rinkside_rl.storage import tensor_file
 from rinkside_rl.storage.checkpoint import Checkpoint, read_checkpoint
 from rinkside_rl.storage.policy_file import read_policy, write_policy
 from rinkside_rl.storage.run_folder import RunFolder
-from rinkside_rl.train.interruption import Interruption
 from rinkside_rl.train.preparation import prepare
 from rinkside_rl.train.session import train
 from tests.support.cli import curves
@@ -99,6 +98,10 @@ def test_the_best_policy_gives_way_to_a_better_one_or_a_new_exam(tmp_path):
     assert kept == [0.5, 0.5, 0.6, 0.1]
     [set_aside] = tmp_path.glob("best-*.safetensors")
     assert read_policy(set_aside).metadata.grade == Grade("a", 0.6)
+    with RunFolder(tmp_path) as folder:
+        folder.offer_best(random_policy().changed(grade=Grade("b", 0.2), steps=1))
+        folder.offer_best(random_policy().changed(grade=Grade("a", 0.3), steps=2))
+        assert folder.best().metadata.grade == Grade("a", 0.6)
 
 
 def test_a_checkpoint_plays_under_its_runs_settings(tmp_path, monkeypatch):
@@ -117,7 +120,8 @@ def test_a_run_that_fails_at_once_shows_its_log_and_a_resumed_one_keeps_its_file
         log.write_text("the raylet's last words")
         raise RuntimeError("no Ray")
 
-    monkeypatch.setattr(Interruption, "arm", lambda _: None)
+    for taking in ("signal", "set_wakeup_fd"):  # they stay pytest's
+        monkeypatch.setattr(f"signal.{taking}", lambda *_: None)
     new, old = tmp_path / "new", tmp_path / "old"
     with (
         prepare(None, [], out=str(new), resume=None) as prepared,

@@ -10,7 +10,7 @@ from rinkside_rl.model.policy import Policy
 from rinkside_rl.storage.checkpoint import Checkpoint
 from rinkside_rl.storage.run_folder import RunFolder, saved_settings
 from rinkside_rl.sweeps.preparation import prepare
-from rinkside_rl.sweeps.schedule import TrialReport
+from rinkside_rl.sweeps.scheduler import TrialReport
 from rinkside_rl.sweeps.trial_manager import TrialManager
 from tests.support.cli import rinkside
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from rinkside_envs.game import Game
 from rinkside_proto.table import as_floats
-from rinkside_rl.check.probe import Probe
+from rinkside_rl.check.probe_link import Probe
 from rinkside_rl.check.random_play import RandomPlay
 from rinkside_rl.check.report import Finding, Level
 from rinkside_rl.config.settings import Settings

@@ -16,13 +16,13 @@ from ray.rllib.core.learner.learner_group import LearnerGroup
 from rinkside_proto.errors import UserError
 from rinkside_rl.config.run_config import Resources
 from rinkside_rl.config.settings import PPO
+from rinkside_rl.distributed.code_upload import portable
 from rinkside_rl.distributed.env_runner import Runner
 from rinkside_rl.distributed.examiner import Examiner
-from rinkside_rl.distributed.learner import RLlibLearner
 from rinkside_rl.distributed.placement import Placement, place
 from rinkside_rl.distributed.remote_learner import RemoteBatch, find_node, update_remotely
 from rinkside_rl.distributed.rllib_config import rllib_config, with_remote_learner
-from rinkside_rl.distributed.shipping import portable
+from rinkside_rl.distributed.rllib_learner import RLlibLearner
 from rinkside_rl.distributed.status import describe_parts
 from rinkside_rl.distributed.worker_pool import WorkerPool
 from rinkside_rl.evaluation.exam import Exam, ExamReport
@@ -43,7 +43,7 @@ MAX_LEARNERS_LOST = 5  # with no update between them
 log = logging.getLogger(__name__)
 
 
-class StreamingPPO(Algorithm):
+class RLlibBackend(Algorithm):
     """A `Backend`. It waits for no node, and takes up each part once it is there."""
 
     learner_group: LearnerGroup

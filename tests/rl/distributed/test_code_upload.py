@@ -10,14 +10,14 @@ import pytest
 
 from rinkside_rl.config.games import game_folder, launch_command
 from rinkside_rl.config.settings import Settings
-from rinkside_rl.distributed import shipping
+from rinkside_rl.distributed import code_upload
 from rinkside_rl.storage.location import kept_at
 from rinkside_rl.storage.paths import JOB_CONFIG
 from tests.cluster.hosts import ROOT
 
 
 def runtime_env(settings):
-    return shipping.runtime_env(game_folder(settings))
+    return code_upload.runtime_env(game_folder(settings))
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_a_worker_launches_a_built_in_game_with_its_own_python(tmp_path):
     (tmp_path / "other").symlink_to(sys.prefix)
     python = str(tmp_path / "other/bin/python")
     receive = "import pickle, sys; print(*pickle.load(sys.stdin.buffer))"
-    sent = pickle.dumps(shipping.portable(launch_command(Settings())))
+    sent = pickle.dumps(code_upload.portable(launch_command(Settings())))
     words = subprocess.check_output([python, "-c", receive], input=sent).decode().split()
     assert words == [python, *launch_command(Settings())[1:]]
 
@@ -51,7 +51,7 @@ def test_a_built_in_game_takes_only_the_code_along(home):
 def test_a_command_takes_the_current_folder_along_and_points_into_the_copy(home):
     command = [str(home / "project/game/run"), "--fast", str(home / "project-2"), ""]
     assert runtime_env(Settings(command=command))["working_dir"] == str(home / "project")
-    assert shipping.portable(command) == ["./game/run", *command[1:]]
+    assert code_upload.portable(command) == ["./game/run", *command[1:]]
 
 
 def test_a_home_folder_never_travels_but_a_godot_project_in_it_does(home, monkeypatch):
@@ -60,7 +60,7 @@ def test_a_home_folder_never_travels_but_a_godot_project_in_it_does(home, monkey
     assert "working_dir" not in runtime_env(Settings(command=["./game"]))
     settings = Settings(godot=str(home / "project/game"))
     assert runtime_env(settings)["working_dir"] == settings.godot
-    assert Path(shipping.portable(launch_command(settings))[-1]) == Path()
+    assert Path(code_upload.portable(launch_command(settings))[-1]) == Path()
 
 
 def test_a_job_keeps_its_own_uploads_and_its_results_outlast_it(home):

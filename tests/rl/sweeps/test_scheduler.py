@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from rinkside_rl.config.experiment import load_settings
 from rinkside_rl.sweeps.plan import read_plan
-from rinkside_rl.sweeps.schedule import Schedule, TrialReport
+from rinkside_rl.sweeps.scheduler import Schedule, TrialReport
 from rinkside_rl.sweeps.state import ExamResult, SweepState
 
 STEPS = 1_200

@@ -9,6 +9,7 @@ import contextlib
 import gc
 import importlib
 import os
+import signal
 import site
 import tempfile
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from typing import Any
 
 from rinkside_proto.errors import UserError
 from rinkside_rl.distributed.cleanup import MARK, cleaning_up
-from rinkside_rl.distributed.shipping import runtime_env
+from rinkside_rl.distributed.code_upload import runtime_env
 from rinkside_rl.train.log_redirect import redirect_logs
 
 BOOTSTRAP = "ray_bootstrap_config.yaml"  # in a head's home folder; it also stops the look-ups
@@ -63,6 +64,7 @@ def ray_session(log: Path, game_folder: Path | None = None) -> Iterator[None]:
         os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112  or any program starves the games
     import ray
 
+    on_sigterm = signal.getsignal(signal.SIGTERM)
     with (
         redirect_logs(log) as silence,
         log.open("a", buffering=1, encoding="utf-8") as file,
@@ -75,6 +77,7 @@ def ray_session(log: Path, game_folder: Path | None = None) -> Iterator[None]:
                     _join(game_folder)
                 else:
                     ray.init(address="local", include_dashboard=False, **LOGGING)
+                signal.signal(signal.SIGTERM, on_sigterm)  # Ray has taken it for itself
             silence()
             yield
         finally:
