@@ -55,9 +55,8 @@ class Ending:
                 f"{reporter.seconds:.0f} s at {reporter.steps_per_second:,.0f} steps a second."
             )
         if self.outcome and (exam := run.config.exam):
-            print(
-                f"Exam: {describe(self.outcome, None if exam.opponent == NOBODY else exam.opponent)}."
-            )
+            opponent = None if exam.opponent == NOBODY else exam.opponent
+            print(f"Exam: {describe(self.outcome, opponent)}.")
             if run.loop.policy.metadata.stochastic:
                 print(
                     "The exam chose sampling actions, as in training, over the likeliest one."
