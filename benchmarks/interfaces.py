@@ -16,11 +16,11 @@ from rinkside_rl.storage.run_folder import RunFolder
 
 ROUNDS = 3
 SIZES = {
-    "The default: 1,024 matches, horizon 16": (),
+    "The defaults": (),
     "1 match, horizon 64": ("matches_per_worker=1", "ppo.horizon=64", "ppo.batch=1024"),
     "16 matches, horizon 64": ("matches_per_worker=16", "ppo.horizon=64"),
     "256 matches, horizon 64": ("matches_per_worker=256", "ppo.horizon=64"),
-    "4,096 matches, horizon 16": ("matches_per_worker=4096",),
+    "4,096 matches, horizon 16": ("matches_per_worker=4096", "ppo.horizon=16"),
     "A 3 × 512 network": ("model.hidden=[512, 512, 512]",),
     "1,200-byte datagrams": ("link.datagram_bytes=1200",),
     "Self-play only": ("opponent=self", "league.snapshot_steps=1e5"),

@@ -14,7 +14,7 @@ from rinkside_rl.model.network import new_policy
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.model.spec import INPUTS
 from rinkside_rl.ppo.learner import Learner
-from tests.support.learning import config_for, sampled_batch
+from tests.support.learning import config_for, hyperparameters, sampled_batch
 
 FRAGMENT, MATCHES = 16_384, 1_024  # steps, and their rows
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -36,11 +36,11 @@ def fragment(policy: Policy, dtype: torch.dtype, seed: int) -> Batch:
 
 
 def timed(hidden: str, fragments: int, minibatch: int) -> list[object]:
-    config = config_for(f"model.hidden={hidden}", f"ppo.minibatch={minibatch}", "ppo.lr=1e-5")
-    policy = new_policy(config.game, config.settings.model.hidden, 1)
+    config = config_for(f"model.hidden={hidden}")
+    policy = new_policy(config.game, config.settings.model, 1)
     learner = Learner(policy, {}, "auto", DEVICE)
     batches = [fragment(policy, learner.network.dtype, seed) for seed in range(fragments)]
-    job = functools.partial(learner.update, batches, config.settings.ppo, 0)
+    job = functools.partial(learner.update, batches, hyperparameters(2, minibatch, lr=1e-5), 0)
     assert job().health
     seconds = timeit.repeat(job, number=1, repeat=17)[2:]
     rates = spread([fragments * FRAGMENT / each / 1e6 for each in seconds], ".2f")

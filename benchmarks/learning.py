@@ -18,7 +18,8 @@ from rinkside_rl.rollout.controllers import PolicyController
 from rinkside_rl.storage.policy_file import read_policy
 
 GOAL = 0.9
-STRIDE = 500_000  # steps; one policy of each is judged
+STEPS = {"rinkside": 3e6, "sb3": 6e6}
+STRIDE = 100_000  # steps; one policy of each is judged
 SCREEN_MATCHES, SCREEN_RATE = 100, 0.8  # rules out most policies at a tenth of the cost
 
 
@@ -57,7 +58,9 @@ def main() -> None:
     found: dict[str, list[tuple[float, float]]] = {name: [] for name in options.trainers.split(",")}
     for seed in range(1, options.seeds + 1):
         for name, runs in found.items():
-            runs.append(first_good(name, "stop.steps=6e6", *options.overrides, f"seed={seed}"))
+            runs.append(
+                first_good(name, f"stop.steps={STEPS[name]}", *options.overrides, f"seed={seed}")
+            )
             print(f"{name}, seed {seed}: {runs[-1]}", file=sys.stderr)
     print_table(
         ("Trainer", "Seconds", "Steps, in millions"),

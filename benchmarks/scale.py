@@ -18,6 +18,7 @@ import psutil
 import torch
 
 from benchmarks.measure import print_table
+from benchmarks.peers import SIZES
 from rinkside_rl.distributed.launch import open_backend
 from rinkside_rl.evaluation.clips import clip
 from rinkside_rl.metrics.event_writer import EventWriter
@@ -28,7 +29,7 @@ from rinkside_rl.rollout.action_statistics import ActionStatistics
 from rinkside_rl.rollout.sampler import Sampler
 from rinkside_rl.train.preparation import prepare
 from rinkside_rl.train.run import Run
-from tests.support.learning import loop_for, sampled_batch
+from tests.support.learning import hyperparameters, loop_for, sampled_batch
 
 WINDOW_SECONDS = 10
 ROLES = {"Runner": "worker", "rinkside_envs.host": "game"}
@@ -46,14 +47,15 @@ def arithmetic(network: Network, rows: int) -> float:
 def parts() -> None:
     """One core at a time, with no Ray."""
     torch.set_num_threads(1)
-    loop = loop_for()
+    loop = loop_for(*SIZES)
     settings, learner = loop.config.settings, loop.backend.learner
     network = learner.network
     with contextlib.closing(Sampler(0)) as sampler:
         fragments = [sampler.sample(loop.assignment(), request) for request in range(40)][10:]
     batch = fragments[-1].batch
     rows, minibatch = batch.size, settings.ppo.minibatch
-    update = timeit.repeat(lambda: learner.update([batch], settings.ppo, 0), number=1, repeat=30)
+    usual = hyperparameters(settings.ppo.epochs, minibatch)
+    update = timeit.repeat(lambda: learner.update([batch], usual, 0), number=1, repeat=30)
     forward = arithmetic(network, minibatch) * rows / minibatch
     first_layer = network.trunk[0].weight.numel() / sum(p.numel() for p in network.parameters())
     seconds = {
@@ -72,7 +74,7 @@ def parts() -> None:
     print_table(("Part", "µs a step"), costs)
     arrays = (batch.observations[INPUTS], *batch[1:])
     print(f"A step is {sum(array.nbytes for array in arrays) / rows:.0f} bytes of a fragment.")
-    tiny = settings.ppo.model_copy(update={"minibatch": 1, "epochs": 1})
+    tiny = hyperparameters(epochs=1, minibatch=1)
     few = sampled_batch(loop.policy, 100)
     calls = min(timeit.repeat(lambda: learner.update([few], tiny, 0), number=1, repeat=5)) / 100
     print(f"A minibatch of one step, which is all overhead, takes {calls * 1e3:.2f} ms.\n")
@@ -117,7 +119,7 @@ def with_workers(workers: int) -> list[object]:
         return health
 
     Learner.update = timed_update
-    words = (f"workers={workers}", "exam.matches=0", "stop.seconds=999")
+    words = (*SIZES, f"workers={workers}", "exam.matches=0", "stop.seconds=999")
     with (
         tempfile.TemporaryDirectory() as out,
         prepare(None, words, out=out, resume=None) as prepared,

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from benchmarks.measure import Measurement, measure, print_table, spread, train
+from benchmarks.peers import SIZES
 
 # Each peer's ways to use the machine. A short trial picks the best, which is then measured.
 SB3 = [("sb3", "--threads", threads) for threads in "12"]
@@ -28,7 +29,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=12)
     options = parser.parse_args()
-    words = (*options.overrides, f"stop.seconds={options.seconds}", "exam.matches=0")
+    words = (*SIZES, *options.overrides, f"stop.seconds={options.seconds}", "exam.matches=0")
     sb3, rllib = best(SB3), best(RLLIB)
     entrants = {
         "Rinkside, over UDP, bf16": lambda: train(*words, "model.precision=bf16"),

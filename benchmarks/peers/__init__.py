@@ -1,4 +1,4 @@
-"""Other trainers on PolyPuck, in process, with Rinkside's task, network and PPO settings.
+"""Other trainers on PolyPuck, in process, with Rinkside's task and the settings that suit them.
 
 Each is a program that takes `rinkside train`'s key=value words, and prints one JSON object.
 """
@@ -14,13 +14,22 @@ from rinkside_rl.config.settings import Settings
 
 ENV_ID = "rinkside_envs:rinkside/polypuck-v0"
 WARM_UP_UPDATES = 2
+SIZES = (
+    "matches_per_worker=1024",
+    "ppo={horizon: 16, batch: 16384, minibatch: 2048, epochs: 2}",
+)
+TUNED = (
+    *SIZES,
+    "ppo={lr: 5e-3, discount: 0.95, gae_lambda: 0.8, entropy: 2e-3, decay_steps: 12e6}",
+)
 
 
 def parse(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, Settings]:
     parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
-    return options, resolve(load_settings(None, options.overrides), load_game("polypuck"))
+    settings = load_settings(None, [*TUNED, *options.overrides])
+    return options, resolve(settings, load_game("polypuck"))
 
 
 class Meter:

@@ -17,9 +17,9 @@ from stable_baselines3.common.vec_env import VecEnv
 from benchmarks.peers import ENV_ID, Meter, parse
 from rinkside_envs.polypuck import GAME
 from rinkside_rl.config.settings import Settings
-from rinkside_rl.model.network import new_policy
-from rinkside_rl.model.policy import Policy
-from rinkside_rl.ppo.lr_schedule import decay
+from rinkside_rl.model.network import Network
+from rinkside_rl.model.policy import Metadata, Policy
+from rinkside_rl.ppo.hyperparameters import Hyperparameters
 from rinkside_rl.storage.policy_file import write_policy
 
 SNAPSHOT_SECONDS = 2.0
@@ -109,11 +109,17 @@ def main() -> None:
     options, settings = parse(parser)
     torch.set_num_threads(options.threads)
     model, meter, ppo = build(settings), Meter(settings.stop.seconds), settings.ppo
-    blank, saved_at = new_policy(GAME, settings.model.hidden, settings.seed), time.monotonic()
+    about = Metadata(GAME.info.name, GAME.info.rules_version, GAME.spaces, settings.model.hidden)
+    blank, saved_at = Policy(about, Network(about.spec).weights()), time.monotonic()
+
+    def scheduled() -> Hyperparameters:
+        progress = model.num_timesteps / ppo.decay_steps
+        return Hyperparameters.of(ppo, ppo.epochs, ppo.minibatch, progress)
+
     model.set_logger(Logger(None, []))
-    model.lr_schedule = lambda _: ppo.lr * decay(model.num_timesteps, ppo)
+    model.lr_schedule = lambda _: scheduled().lr
     while model.num_timesteps < (settings.stop.steps or float("inf")):
-        model.ent_coef = ppo.entropy * decay(model.num_timesteps, ppo)
+        model.ent_coef = scheduled().entropy
         model.learn(ppo.batch, reset_num_timesteps=False)
         if options.out and time.monotonic() - saved_at >= SNAPSHOT_SECONDS:
             saved_at, file = time.monotonic(), f"step-{model.num_timesteps:013d}.safetensors"

@@ -5,11 +5,4 @@ rewards: {win: 1, broken: 0.5, lost: -0.5}
 stop: {steps: 4e6, seconds: 280}
 workers: 2  # Godot costs more than learning does, so it gets both of two cores
 model: {hidden: [128, 64]}
-ppo:
-  lr: 2e-3
-  batch: 8192
-  minibatch: 1024
-  discount: 0.97
-  gae_lambda: 0.85
-  entropy: 0.001
-  decay_steps: 4e6
+ppo: {discount: 0.97, gae_lambda: 0.85, entropy: 0.001}

@@ -5,20 +5,21 @@ import numpy as np
 from rinkside_rl.model.inference import Inference
 from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Metadata, Policy
-from rinkside_rl.model.spec import INPUTS, ModelSpec
+from rinkside_rl.model.spec import INPUTS
 
 
-def random_policy(game, spaces, hidden=(30, 17), rules_version=1):
+def random_policy(game, spaces, hidden=(30, 17), rules_version=1, layer_norm=True):
     random = np.random.default_rng(0)
+    metadata = Metadata(game, rules_version, spaces, hidden, layer_norm=layer_norm)
     weights = {
         name: random.normal(0, array.shape[-1] ** -0.5 if array.ndim > 1 else 0.1, array.shape)
-        for name, array in Network(ModelSpec.of(spaces, hidden)).weights().items()
+        for name, array in Network(metadata.spec).weights().items()
     }
     if spaces.normalize:
         weights["inputs.mean"] = random.normal(0, 3, len(spaces.observations))
         weights["inputs.deviation"] = random.uniform(0.5, 4, len(spaces.observations))
     weights = {name: array.astype(np.float32) for name, array in weights.items()}
-    return Policy(Metadata(game, rules_version, spaces, hidden), weights)
+    return Policy(metadata, weights)
 
 
 def wild_observations(spaces, count):

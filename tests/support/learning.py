@@ -15,11 +15,13 @@ from rinkside_rl.config.experiment import load_settings
 from rinkside_rl.config.games import find_game
 from rinkside_rl.config.resolution import resolve
 from rinkside_rl.config.run_config import RunConfig
+from rinkside_rl.config.settings import PPO, Model
 from rinkside_rl.evaluation.exam import Exam
 from rinkside_rl.model.batch import Batch
 from rinkside_rl.model.inference import Inference
 from rinkside_rl.model.network import new_policy
 from rinkside_rl.model.spec import INPUTS
+from rinkside_rl.ppo.hyperparameters import Hyperparameters
 from rinkside_rl.ppo.learner import Learner
 from rinkside_rl.ppo.loss import Targets
 from rinkside_rl.rollout.sampler import Sampler
@@ -31,9 +33,14 @@ MIXED = Spaces(1, tuple("abcde"), {"x": ("0", "1", "2"), "y": ("0", "1")}, ("u",
 _charts = tempfile.TemporaryDirectory()
 
 
-def random_policy(spaces=MIXED, seed=0):
+def hyperparameters(epochs=2, minibatch=2_048, sparsity=0, **settings):
+    return Hyperparameters.of(PPO(**settings), epochs, minibatch, sparsity=sparsity)
+
+
+def random_policy(spaces=MIXED, seed=0, critic="own"):
     """One with opinions, unlike a new network's."""
-    policy = new_policy(replace(GAME, spaces=spaces), (16, 16), seed).changed(stochastic=False)
+    model = Model(hidden=(16, 16), critic=critic)
+    policy = new_policy(replace(GAME, spaces=spaces), model, seed).changed(stochastic=False)
     head = policy.weights["head.weight"]
     head *= 100
     head[-1] = head[0, ::-1]
@@ -61,10 +68,10 @@ def config_for(*overrides, experiment=None):
     return RunConfig(resolve(settings, game), game)
 
 
-def loop_for(*overrides, start=None, workers=1, players=None):
+def loop_for(*overrides, start=None, workers=1, players=None, device="cpu"):
     """It launches no game until it steps."""
     torch.set_num_threads(1)
-    backend = LocalBackend([Sampler(worker, players) for worker in range(workers)])
+    backend = LocalBackend([Sampler(worker, players) for worker in range(workers)], device)
     return Loop(config_for(*overrides), backend, Path(_charts.name), start)
 
 

@@ -19,7 +19,7 @@ from rinkside_rl.check.report import CheckReport, Level
 from rinkside_rl.config.experiment import load_settings
 from rinkside_rl.config.games import attached, find_game, locate
 from rinkside_rl.config.resolution import resolve
-from rinkside_rl.config.settings import Settings
+from rinkside_rl.config.settings import Settings, given
 
 ANSWER_SECONDS = 10.0
 MAX_SLOTS = 64
@@ -33,7 +33,8 @@ def check_game(
     settings = load_settings(experiment, overrides)
     if address is not None:
         settings = attached(settings, address)
-    endpoint = locate(settings, min(settings.matches_per_worker, MAX_SLOTS), host=0)
+    slots = min(given(settings.matches_per_worker) or MAX_SLOTS, MAX_SLOTS)
+    endpoint = locate(settings, slots, host=0)
     report, wait = CheckReport(), limits.wait or ANSWER_SECONDS
     with contextlib.ExitStack() as stack:
         process = None

@@ -1,16 +1,22 @@
 """Checks the settings that depend on the game, and fills in its defaults."""
 
+import contextlib
 import os
 from pathlib import Path
 
 from rinkside_envs.game import Game
+from rinkside_envs.registry import game_names
 from rinkside_envs.validation import check_names, check_options
 from rinkside_proto.errors import ProtocolError, UserError, unknown
+from rinkside_proto.limits import MAX_MATCHES
 from rinkside_proto.table import GameInfo
 from rinkside_proto.welcome import check_game
-from rinkside_rl.config.settings import AUTO, SELF, Opponent, Settings, Stage, as_mix
+from rinkside_rl.config.settings import AUTO, SELF, Opponent, Settings, Stage, as_mix, given
 
 MAX_FRAGMENT_BYTES = 2**30
+BUILT_IN_MATCHES, EXTERNAL_MATCHES = 1_024, 64
+# A small step moves a narrow normal distribution far, and one that narrows early stops improving.
+PPO_WITH_AMOUNTS = {"lr": 1e-3, "entropy": 0.025}
 NOBODY = "nobody"  # the opponent in a game with one seat
 IDLE = "an idle seat"  # the only fixed opponent in a game that has no bots
 
@@ -30,7 +36,11 @@ def resolve(settings: Settings, game: Game) -> Settings:
     exam = settings.exam
     if exam.opponent != AUTO:
         exam = exam.model_copy(update={"opponent": _opponent("exam.opponent", exam.opponent, game)})
+    defaults = PPO_WITH_AMOUNTS if game.spaces.amounts else {}
     resolved = {
+        "ppo": settings.ppo.model_copy(
+            update=defaults | settings.ppo.model_dump(exclude_unset=True)
+        ),
         "exam": exam,
         "opponent": _opponent("opponent", settings.opponent, game),
         "options": {option.name: option.default for option in game.info.options} | settings.options,
@@ -59,12 +69,28 @@ def _strongest(info: GameInfo) -> str:
     return info.strongest_bot or SELF
 
 
+def most_matches(game: Game) -> int:
+    """The largest power of two that the link can carry."""
+    for power in range(MAX_MATCHES.bit_length() - 1, 0, -1):
+        with contextlib.suppress(ProtocolError):
+            check_game(game.info, 2**power)
+            return int(2**power)
+    return 1
+
+
+def match_limit(settings: Settings, game: Game) -> int:
+    """How many matches an exam, a check or an evaluation may ask one game to hold."""
+    usual = BUILT_IN_MATCHES if settings.game in game_names() else EXTERNAL_MATCHES
+    return given(settings.matches_per_worker) or min(usual, most_matches(game))
+
+
 def _check_size(settings: Settings, game: Game) -> None:
+    matches = given(settings.matches_per_worker) or 1
     try:
-        check_game(game.info, settings.matches_per_worker)
+        check_game(game.info, matches)
     except ProtocolError as error:
         raise UserError(f"matches_per_worker is too large for this game: {error}") from error
-    steps = max(settings.ppo.horizon * settings.matches_per_worker, settings.ppo.batch)
+    steps = max(given(settings.ppo.horizon) * matches, given(settings.ppo.batch))
     if (size := 4 * steps * len(game.spaces.observations)) > MAX_FRAGMENT_BYTES:
         raise UserError(
             f"ppo.batch, or ppo.horizon times matches_per_worker, is {steps:,} steps, whose "

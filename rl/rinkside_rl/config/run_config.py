@@ -7,9 +7,10 @@ from typing import NamedTuple, Self
 from rinkside_envs.connection import Endpoint
 from rinkside_envs.game import Game
 from rinkside_rl.config.games import launch_command, locate
-from rinkside_rl.config.resolution import IDLE, NOBODY, exam_opponent
+from rinkside_rl.config.resolution import IDLE, NOBODY, exam_opponent, match_limit, most_matches
 from rinkside_rl.config.settings import (
     AUTO,
+    PPO,
     SELF,
     LearnerSettings,
     LinkSettings,
@@ -17,6 +18,7 @@ from rinkside_rl.config.settings import (
     Stop,
     Until,
     as_mix,
+    given,
 )
 
 # However slow the game, a run with a time limit gets about this many updates.
@@ -33,9 +35,12 @@ class Conditions(NamedTuple):
 
 
 class RolloutConfig(NamedTuple):
-    endpoints: tuple[Endpoint, ...]  # one for each worker, or one for all
+    endpoints: tuple[Endpoint, ...]  # one for each worker, or one for all; each sets its matches
     seed: int
+    matches: int  # of each worker; 0 stands for auto, as in the next
     horizon: int
+    most_matches: int  # that the link can carry
+    usual_horizon: int  # which `auto` aims at
     max_seconds: float  # after which a slow game's fragment, and its batch, end early
     precision: str
     link: LinkSettings
@@ -55,7 +60,7 @@ class ExamConfig(NamedTuple):
         exam, opponent = settings.exam, exam_opponent(settings, game)
         if not (exam.matches and launch_command(settings)):
             return None
-        endpoint = locate(settings, settings.matches_per_worker)
+        endpoint = locate(settings, match_limit(settings, game))
         opponent = IDLE if opponent == SELF else opponent
         return cls(
             endpoint, opponent, exam.matches, exam.seconds, settings.options, settings.rewards
@@ -69,27 +74,34 @@ class Resources(NamedTuple):
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
-        asked = 0 if settings.workers == AUTO else int(settings.workers)
-        return cls(len(settings.hosts) or asked, settings.hosts, settings.learner)
+        return cls(len(settings.hosts) or given(settings.workers), settings.hosts, settings.learner)
 
 
 class RunConfig:
-    """`stop` replaces the settings' own, for a run whose end its caller decides."""
+    """A run that is given a `budget` plans for that, and ends only when its caller says so."""
 
-    def __init__(self, settings: Settings, game: Game, stop: Stop | None = None) -> None:
-        self.settings, self.game, self.stop = settings, game, stop or settings.stop
+    def __init__(self, settings: Settings, game: Game, budget: Stop | None = None) -> None:
+        self.settings, self.game = settings, game
+        self.budget, self.stop = budget or settings.stop, Stop() if budget else settings.stop
         self.stages = _stages(settings)
         self.resources = Resources.of(settings)
         self.exam = ExamConfig.of(settings, game)
         names = {name for stage in self.stages for name in stage.opponents}
         endpoints = tuple(
-            locate(settings, settings.matches_per_worker, host, one_seat=names <= {*game.info.bots})
+            locate(settings, 1, host, one_seat=names <= {*game.info.bots})
             for host in range(len(settings.hosts) or 1)
         )
         seconds = max((self.stop.seconds or math.inf) / MIN_UPDATES, MIN_WAIT_SECONDS)
-        horizon, precision = settings.ppo.horizon, settings.model.precision
         self.rollout = RolloutConfig(
-            endpoints, settings.seed, horizon, seconds, precision, settings.link
+            endpoints,
+            settings.seed,
+            given(settings.matches_per_worker),
+            given(settings.ppo.horizon),
+            most_matches(game),
+            _usual_horizon(settings.ppo),
+            seconds,
+            settings.model.precision,
+            settings.link,
         )
 
 
@@ -97,6 +109,11 @@ def saved_opponents(settings: Settings, game: Game) -> set[str]:
     """The paths of the policies that a run plays against, in training or in its exam."""
     names = {name for stage in _stages(settings) for name in stage.opponents}
     return {*names, settings.exam.opponent} - {AUTO, SELF, NOBODY, *game.info.bots}
+
+
+def _usual_horizon(ppo: PPO) -> int:
+    """Long enough for most of what an advantage looks ahead to."""
+    return given(ppo.horizon) or (32 if ppo.discount * ppo.gae_lambda > 0.9 else 16)
 
 
 def _stages(settings: Settings) -> tuple[Conditions, ...]:

@@ -1,6 +1,6 @@
 """Every setting of an experiment, with its default and limits. docs/settings.md explains each."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -16,7 +16,7 @@ from rinkside_proto.errors import UserError
 from rinkside_proto.udp import split_address
 
 SELF = "self"  # as an opponent: past versions of the policy
-AUTO = "auto"
+AUTO: Final = "auto"
 MAX_WORKERS = 4_096
 
 
@@ -47,6 +47,7 @@ def _some_weight(mix: dict[str, float]) -> dict[str, float]:
     return mix
 
 
+Auto = Literal["auto"]
 Number = Annotated[float, BeforeValidator(_not_a_switch)]
 Whole = Annotated[int, BeforeValidator(_not_a_switch)]
 Count = Annotated[Whole, Field(ge=1)]
@@ -72,22 +73,24 @@ class Model(Section):
         BeforeValidator(_listed),
         Field(min_length=1, max_length=8),
     ] = (128, 128)
+    critic: Literal["own", "shared"] = "own"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
 
 
 class PPO(Section):
     lr: Positive = 2e-3
-    epochs: Annotated[Count, Field(le=100)] = 2
-    horizon: Annotated[Count, Field(le=4_096)] = 64
-    batch: Annotated[Count, Field(le=2**22)] = 16_384
-    minibatch: Count = 2_048
-    discount: Share = 0.985
-    gae_lambda: Share = 0.9
+    epochs: Annotated[Count, Field(le=100)] | Auto = AUTO
+    horizon: Annotated[Count, Field(le=4_096)] | Auto = AUTO
+    batch: Annotated[Count, Field(le=2**22)] | Auto = AUTO
+    minibatch: Count | Auto = AUTO
+    discount: Share = 0.99
+    gae_lambda: Share = 0.95
     clip: Positive = 0.2
-    entropy: Weight = 0.005
+    entropy: Weight = 0.015
+    exploration: Weight = 1.0
     value_loss: Weight = 0.5
     max_gradient: Positive = 0.5
-    decay_steps: Count = 20_000_000
+    decay_steps: Count | Auto = AUTO
     decay_floor: Share = 0.05
 
 
@@ -154,8 +157,8 @@ class Settings(Section):
     rewards: Rewards = {}
     seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 1
     stop: Stop = Stop(steps=20_000_000, seconds=170)
-    workers: Annotated[Count, Field(le=MAX_WORKERS)] | Literal["auto"] = "auto"
-    matches_per_worker: Annotated[Count, Field(le=limits.MAX_MATCHES)] = 256
+    workers: Annotated[Count, Field(le=MAX_WORKERS)] | Auto = AUTO
+    matches_per_worker: Annotated[Count, Field(le=limits.MAX_MATCHES)] | Auto = AUTO
     model: Model = Model()
     ppo: PPO = PPO()
     link: LinkSettings = LinkSettings()
@@ -175,6 +178,11 @@ class Settings(Section):
                 f"workers is {self.workers}, but each of the {len(self.hosts)} hosts gets one"
             )
         return self
+
+
+def given(value: int | Auto) -> int:
+    """The user's own value, or 0 for `auto`."""
+    return 0 if value == AUTO else value
 
 
 def as_mix(opponent: Opponent) -> dict[str, float]:

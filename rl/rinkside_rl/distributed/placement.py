@@ -39,7 +39,7 @@ class Placement:
     worker_needs: Mapping[str, float] = field(default_factory=dict)
     beside_learner: int = 0  # of the workers
     kept_cores: float = 0  # of the learner's node, which workers stay off
-    grows: bool = False  # whether a machine that joins brings more workers
+    grows: bool = False  # whether they are added as they can be used; `workers` is then the room
     runs: int = 1  # that share the machines
     absent: tuple[str, ...] = field(default=(), compare=False)  # machines that may yet join
 
@@ -54,7 +54,15 @@ def place(wanted: Resources, runs: int = 1, cluster: Cluster | None = None) -> P
     threads = 1 if GPU in needs else min(max(int(spare_cores), 1), MAX_LEARNER_THREADS)
     shares = {name: _share(amount, runs, home.resources[name]) for name, amount in needs.items()}
     if cluster.laptop:
-        return Placement(workers, threads, shares, home.address, on_laptop=True, runs=runs)
+        return Placement(
+            workers,
+            threads,
+            shares,
+            home.address,
+            on_laptop=True,
+            grows=not wanted.workers,
+            runs=runs,
+        )
     pinned = _has_loopback_hosts(wanted)
     return Placement(
         workers,

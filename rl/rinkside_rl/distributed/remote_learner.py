@@ -8,9 +8,9 @@ import ray
 import torch
 
 from rinkside_proto.errors import UserError
-from rinkside_rl.config.settings import PPO
 from rinkside_rl.distributed.nodes import GPU
 from rinkside_rl.model.batch import Batch
+from rinkside_rl.ppo.hyperparameters import Hyperparameters
 from rinkside_rl.ppo.learner import Learner, Update
 from rinkside_rl.train.backend import Lost
 
@@ -31,8 +31,8 @@ def update_remotely(
     learner: Learner,
     references: Sequence[ray.ObjectRef],
     patience: float,
-    settings: PPO,
-    steps: int,
+    settings: Hyperparameters,
+    seed: int,
 ) -> Update | Lost:
     """Gives up on what is missing once nothing has arrived for `patience` seconds.
 
@@ -47,7 +47,7 @@ def update_remotely(
             batches[arrived[0]] = ray.get(arrived[0])
     if lost := [index for index, each in enumerate(references) if each not in batches]:
         return Lost(lost)
-    return learner.update([batches[each] for each in references], settings, steps)
+    return learner.update([batches[each] for each in references], settings, seed)
 
 
 def find_node(needs: Mapping[str, float]) -> ray.ObjectRef:

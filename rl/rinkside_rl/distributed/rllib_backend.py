@@ -15,7 +15,6 @@ from ray.rllib.core.learner.learner_group import LearnerGroup
 
 from rinkside_proto.errors import UserError
 from rinkside_rl.config.run_config import Resources
-from rinkside_rl.config.settings import PPO
 from rinkside_rl.distributed.code_upload import portable
 from rinkside_rl.distributed.env_runner import Runner
 from rinkside_rl.distributed.examiner import Examiner
@@ -28,6 +27,7 @@ from rinkside_rl.distributed.worker_pool import WorkerPool
 from rinkside_rl.evaluation.exam import Exam, ExamReport
 from rinkside_rl.model.batch import Batch
 from rinkside_rl.model.policy import Policy, Tensors
+from rinkside_rl.ppo.hyperparameters import Hyperparameters
 from rinkside_rl.ppo.learner import Update
 from rinkside_rl.rollout.messages import Assignment, Fragment
 from rinkside_rl.train.backend import Lost, Status
@@ -62,6 +62,13 @@ class RLlibBackend(Algorithm):
     @property
     def status(self) -> Status:
         return describe_parts(self.placement, self._device, self._learner_node, self._pool)
+
+    @property
+    def workers(self) -> int:
+        return self._pool.size
+
+    def allow_workers(self, usable: int) -> None:
+        self._pool.usable = usable
 
     def begin(self, policy: Policy, optimizer: Tensors, precision: str) -> None:
         self._state = policy, optimizer, precision
@@ -119,11 +126,13 @@ class RLlibBackend(Algorithm):
             self._pool.heard_from(worker, node)
             yield worker, fragment
 
-    def update(self, batches: Sequence[Batch], settings: PPO, steps: int) -> Update | Lost:
+    def update(
+        self, batches: Sequence[Batch], settings: Hyperparameters, seed: int
+    ) -> Update | Lost:
         answer: Update | Lost = Lost([])
         if self._finding_node is None:
             with self._surviving_the_learner():
-                answer = self._update(batches, settings, steps)
+                answer = self._update(batches, settings, seed)
         if isinstance(answer, Lost):
             self._patience *= 2 if len(answer.indices) == len(batches) else 1
         else:
@@ -156,15 +165,17 @@ class RLlibBackend(Algorithm):
         )
         self._learner_node, self._device = placement.learner_node, ""
 
-    def _update(self, batches: Sequence[Batch], settings: PPO, steps: int) -> Update | Lost:
+    def _update(
+        self, batches: Sequence[Batch], settings: Hyperparameters, seed: int
+    ) -> Update | Lost:
         if not self.placement.learner_is_remote:
-            return self._ask_learner(lambda learner: learner.ppo.update(batches, settings, steps))
+            return self._ask_learner(lambda learner: learner.ppo.update(batches, settings, seed))
         references, patience = (
             [cast(RemoteBatch, each).reference for each in batches],
             self._patience,
         )
         return self._ask_learner(
-            lambda learner: update_remotely(learner.ppo, references, patience, settings, steps)
+            lambda learner: update_remotely(learner.ppo, references, patience, settings, seed)
         )
 
     @contextlib.contextmanager

@@ -6,9 +6,12 @@ from collections import Counter
 import ray
 from ray.rllib.env.env_runner_group import EnvRunnerGroup
 
+from rinkside_rl.config.settings import MAX_WORKERS
 from rinkside_rl.distributed.nodes import CPU, survey
 from rinkside_rl.distributed.placement import Placement, on_node, workers_that_fit
 
+FIRST_WORKERS = 2  # of `workers: auto`, until the learner is known to have use for more
+MAX_GROWTH = 4  # times, at one survey
 SURVEY_SECONDS = 5.0
 RESERVE_SECONDS = 2.0  # if another run is using those cores, they are taken when it lets go
 
@@ -17,6 +20,7 @@ class WorkerPool:
     """A worker without a core waits in Ray, where the autoscaler sees it. So does a lost one."""
 
     def __init__(self, group: EnvRunnerGroup, placement: Placement) -> None:
+        self.usable = 0  # the workers that the learner keeps up with
         self._group = group
         self._placement = placement
         self._nodes: dict[int, str] = {}  # where each worker last answered from
@@ -25,7 +29,9 @@ class WorkerPool:
         self._survey_at = time.monotonic() + SURVEY_SECONDS
         if placement.learner_node:  # or workers would take its cores as soon as it came up
             self.keep_off(placement.learner_node)
-            group.add_workers(placement.workers)
+            group.add_workers(
+                min(placement.workers, FIRST_WORKERS if placement.grows else MAX_WORKERS)
+            )
 
     @property
     def size(self) -> int:
@@ -54,11 +60,14 @@ class WorkerPool:
             self._reservation.wait(RESERVE_SECONDS)
 
     def grow(self) -> None:
-        """Add workers for the machines that have joined."""
-        if self._placement.grows and time.monotonic() >= self._survey_at:
+        """Add workers that the learner can use, as far as the machines have room."""
+        placement, wanted = self._placement, min(self.usable, MAX_GROWTH * self.size)
+        if placement.grows and self.size and time.monotonic() >= self._survey_at:
             self._survey_at = time.monotonic() + SURVEY_SECONDS
-            fitting = workers_that_fit(self._placement, self._learner_node, survey())
-            self._group.add_workers(max(fitting - self.size, 0))
+            room = placement.workers
+            if not placement.on_laptop:
+                room = max(room, workers_that_fit(placement, self._learner_node, survey()))
+            self._group.add_workers(max(min(room, max(wanted, FIRST_WORKERS)) - self.size, 0))
 
     def dismiss(self) -> None:
         """RLlib would wait for dead runners for ever. A killed runner's game exits by itself."""

@@ -15,7 +15,7 @@ from rinkside_envs.registry import game_names
 from rinkside_envs.replay.recorder import Recorder
 from rinkside_proto.errors import UserError
 from rinkside_rl.config.games import locate
-from rinkside_rl.config.resolution import NOBODY, check_choices
+from rinkside_rl.config.resolution import NOBODY, check_choices, match_limit
 from rinkside_rl.evaluation.difficulty import FULL_STRENGTH
 from rinkside_rl.evaluation.matches import MAX_SLOTS, evaluate, shortfall, slots_for, step_limit
 from rinkside_rl.evaluation.players import contestant, game_of, load_player
@@ -54,7 +54,7 @@ class Tournament:
         player = contestant(self._players[name], game, difficulty, self._seed)
         rival = against and self._players.get(against, against)
         opponent = contestant(rival, game, seed=self._seed + 1) if rival else None
-        most = MAX_SLOTS if settings.game in game_names() else settings.matches_per_worker
+        most = MAX_SLOTS if settings.game in game_names() else match_limit(settings, game)
         with contextlib.ExitStack() as stack:
             recorder = record and stack.enter_context(Recorder(game, record, name, against or ""))
             link = stack.enter_context(connect(locate(settings, slots_for(self._matches, most))))

@@ -15,6 +15,7 @@ from rinkside_rl.model.policy import Policy
 
 LANES = 4
 SAMPLING_FORMAT = 2  # an addon that reads only format 1 would take the likeliest action
+LAYER_NORM_FORMAT = 3  # and one that reads up to format 2 would skip the normalisation
 
 
 def godot_resource(policy: Policy) -> bytes:
@@ -30,8 +31,12 @@ def godot_resource(policy: Policy) -> bytes:
                     "deviation": _fours(deviation, 1),
                     "limit": limit,
                 }
-            case Dense(weight, bias):
+            case Dense(weight, bias, None):
                 entries["layers"].append(_layer(weight, bias))
+            case Dense(weight, bias, epsilon):
+                norm = {"width": len(bias), "epsilon": epsilon}
+                entries["layers"].append(_layer(weight, bias) | {"norm": norm})
+                entries["rinkside_format"] = LAYER_NORM_FORMAT
             case Choose(weight, bias) | Amounts(weight, bias, None):
                 heads.append((weight, bias))
             case Amounts(weight, bias, np.ndarray() as deviations):
@@ -43,7 +48,7 @@ def godot_resource(policy: Policy) -> bytes:
     return f"{header}metadata/_rinkside = {_literal(entries)}\n".encode()
 
 
-def _layer(weight: Floats, bias: Floats) -> dict[str, Floats]:
+def _layer(weight: Floats, bias: Floats) -> dict[str, Any]:
     return {"weight": _blocks(weight), "bias": _fours(bias)}
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rinkside_envs.game import Floats
 from rinkside_rl.model.policy import Metadata, Policy
-from rinkside_rl.model.spec import MAX_DEVIATIONS
+from rinkside_rl.model.spec import MAX_DEVIATIONS, NORM_EPSILON
 
 FORMAT = 1  # of every export's description and layout
 
@@ -21,10 +21,14 @@ class Normalize(NamedTuple):
 
 
 class Dense(NamedTuple):
-    """A linear layer, and then a ReLU."""
+    """A linear layer, and then a ReLU.
+
+    With an `epsilon`, the values between the two are divided by sqrt(their mean square + epsilon).
+    """
 
     weight: Floats  # [output, input]
     bias: Floats
+    epsilon: float | None = None
 
 
 class Choose(NamedTuple):
@@ -52,7 +56,10 @@ def operations(policy: Policy) -> Iterator[Operation]:
         if encoder == "normalized":
             yield Normalize(weights[f"{name}.mean"], weights[f"{name}.deviation"], MAX_DEVIATIONS)
     for number in range(len(spec.hidden)):
-        yield Dense(weights[f"trunk.{number}.weight"], weights[f"trunk.{number}.bias"])
+        weight, bias = weights[f"trunk.{number}.weight"], weights[f"trunk.{number}.bias"]
+        if spec.layer_norm:  # subtracting the values' mean is linear, so the weights can do it
+            weight, bias = (each - each.mean(0) for each in (weight, bias))
+        yield Dense(weight, bias, NORM_EPSILON if spec.layer_norm else None)
     weight, bias = weights["head.weight"], weights["head.bias"]
     for logits in spec.logits:
         yield Choose(weight[logits], bias[logits], sample)

@@ -24,8 +24,8 @@ def onnx_model(policy: Policy) -> ModelProto:
             case Normalize(mean, deviation, limit):
                 values = graph.add("Div", graph.add("Sub", values, mean), deviation)
                 values = graph.add("Clip", values, -limit, limit)
-            case Dense(weight, bias):
-                values = graph.add("Relu", graph.add("Gemm", values, weight, bias, transB=1))
+            case Dense():
+                values = _dense(graph, values, operation)
             case Choose():
                 actions.append(_choose(graph, values, operation))
             case Amounts():
@@ -61,6 +61,16 @@ class _Graph:
         name = f"constant_{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(np.asarray(value, np.float32), name))
         return name
+
+
+def _dense(graph: _Graph, values: str, layer: Dense) -> str:
+    values = graph.add("Gemm", values, layer.weight, layer.bias, transB=1)
+    if layer.epsilon:
+        square = graph.add("ReduceMean", graph.add("Mul", values, values), axes=[1])
+        values = graph.add(
+            "Div", values, graph.add("Sqrt", graph.add("Add", square, layer.epsilon))
+        )
+    return graph.add("Relu", values)
 
 
 def _choose(graph: _Graph, values: str, head: Choose) -> str:

@@ -15,9 +15,8 @@ LOG_SQRT_TAU = 0.5 * math.log(math.tau)
 
 
 class Distribution:
-    def __init__(self, outputs: Tensor, log_std: Tensor, spec: ModelSpec) -> None:
-        *logits, self._means, values = outputs.split([*spec.branches, spec.amounts, 1])
-        self.values = values[0]  # in units of the returns' deviation
+    def __init__(self, preferences: Tensor, log_std: Tensor, spec: ModelSpec) -> None:
+        *logits, self._means = preferences.split([*spec.branches, spec.amounts])
         self._log_chances = [branch.log_softmax(0) for branch in logits]
         self._log_std = log_std
 
@@ -32,6 +31,10 @@ class Distribution:
             distances = (actions.T[branches:] - self._means) / self._log_std.exp()[:, None]
             terms.append(-0.5 * distances.square().sum(0) - (self._log_std + LOG_SQRT_TAU).sum())
         return sum(terms[1:], terms[0])
+
+    def log_barrier(self) -> Tensor | float:
+        """For each step, a penalty that grows without bound as any choice's probability nears 0."""
+        return -torch.cat(self._log_chances).mean(0) if self._log_chances else 0.0
 
     def entropy(self) -> Tensor:
         terms = []

@@ -27,13 +27,13 @@ class Inference:
         self._width = policy.metadata.spaces.action_width
 
     def outputs(self, observations: Observations) -> Floats:
-        """[output, player] for observations[player]."""
+        """[output, player] for observations[player], without the value."""
         groups = {name: as_tensor(array) for name, array in observations.items()}
-        return self.network.forward(self.network.prepare(groups)).numpy()
+        return self.network.preferences(self.network.prepare(groups)).numpy()
 
     def noise(self, random: np.random.Generator, *shape: int) -> Floats:
         """[output, *shape]: Gumbel noise for the logits, and normal noise for the means."""
-        noise = np.zeros((self.spec.outputs, *shape), np.float32)
+        noise = np.zeros((self._means.stop, *shape), np.float32)
         gumbel = random.random(dtype=np.float32, out=noise[self._logits])
         with np.errstate(divide="ignore"):  # a draw of 0 only rules its choice out
             for _ in range(2):

@@ -1,6 +1,5 @@
-"""The policy's network: an encoder for each group, a ReLU trunk, and one head."""
+"""The policy's network: an encoder for each group, a trunk or two, and one head."""
 
-import itertools
 import math
 from collections.abc import Mapping
 from typing import Self
@@ -9,11 +8,14 @@ import torch
 from torch import Tensor, nn
 
 from rinkside_envs.game import Game
+from rinkside_rl.config.settings import Model
 from rinkside_rl.model.encoders import ENCODERS
 from rinkside_rl.model.policy import Metadata, Policy, Tensors
 from rinkside_rl.model.running_mean_std import RunningMeanStd
 from rinkside_rl.model.spec import ModelSpec
+from rinkside_rl.model.trunk import Trunk
 
+FIRST_BIAS = 0.2  # its deviation
 RETURN_MEMORY = 50  # updates over which the scale of returns is averaged
 
 Groups = Mapping[str, Tensor]
@@ -30,8 +32,9 @@ class Network(nn.Module):
         for name, encoder in self._encoders.items():
             self.add_module(name, encoder)
         widths = (sum(encoder.width for encoder in self._encoders.values()), *spec.hidden)
-        self._layers = [nn.Linear(*pair) for pair in itertools.pairwise(widths)]
-        self.trunk = nn.ModuleList(self._layers)  # registers them; the list is quicker to read
+        self.trunk = Trunk(widths, spec.layer_norm)
+        self.critic = Trunk(widths, spec.layer_norm) if spec.own_critic else None
+        self.trunks = [self.trunk, self.critic] if self.critic else [self.trunk]
         self.head = nn.Linear(widths[-1], spec.outputs)
         self.log_std = nn.Parameter(torch.full((spec.amounts,), math.log(0.5)))
         self.returns = RunningMeanStd(1, RETURN_MEMORY)
@@ -52,6 +55,8 @@ class Network(nn.Module):
                 nn.init.orthogonal_(layer.weight, gain, generator)
                 nn.init.zeros_(layer.bias)
         self.head.weight[-1] = 0
+        for trunk in self.trunks:  # with no bias, a layer normalisation hides the inputs' size
+            nn.init.normal_(trunk.layers[0].bias, 0, FIRST_BIAS, generator)
 
     def weights(self) -> Tensors:
         return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
@@ -64,25 +69,35 @@ class Network(nn.Module):
         return {name: each.prepare(observations[name]).to(self.dtype) for name, each in encoders}
 
     def forward(self, prepared: Groups) -> Tensor:
+        if not self.critic:
+            return self._head(self.trunk, prepared, slice(None))
+        values = self._head(self.critic, prepared, slice(-1, None))
+        return torch.cat([self.preferences(prepared), values])
+
+    def preferences(self, prepared: Groups) -> Tensor:
+        """All outputs but the value, which is all that playing needs."""
+        return self._head(self.trunk, prepared, slice(-1))
+
+    def _head(self, trunk: Trunk, prepared: Groups, outputs: slice) -> Tensor:
         features = [each.forward(prepared[name]) for name, each in self._encoders.items()]
-        values, dtype = torch.cat(features, 1) if features[1:] else features[0], self.dtype
-        for layer in self._layers:
-            values = nn.functional.linear(
-                values, layer.weight.to(dtype), layer.bias.to(dtype)
-            ).relu_()
-        return (self.head.weight.to(dtype) @ values.T).float() + self.head.bias[:, None]
+        hidden = trunk.forward(torch.cat(features, 1) if features[1:] else features[0])
+        weight, bias = self.head.weight[outputs], self.head.bias[outputs, None]
+        return (weight.to(self.dtype) @ hidden.T).float() + bias
 
     @torch.no_grad()
     def rescale(self, observations: Groups, rows: Tensor, returns: Tensor) -> None:
         """Follow the scale of these rows of the data, so that learning depends on no unit.
 
-        The first layer and the value head are adjusted to match, so the outputs stay the same.
+        The first layers and the value head are adjusted to match, so the outputs stay the same.
         """
-        first, widths = self._layers[0], [encoder.width for encoder in self._encoders.values()]
-        for (name, encoder), weight in zip(
-            self._encoders.items(), first.weight.split(widths, 1), strict=True
-        ):
-            encoder.rescale(observations[name], rows, weight, first.bias)
+        firsts = [trunk.layers[0] for trunk in self.trunks]
+        weight, bias = torch.cat([f.weight for f in firsts]), torch.cat([f.bias for f in firsts])
+        parts = weight.split([encoder.width for encoder in self._encoders.values()], 1)
+        for (name, encoder), part in zip(self._encoders.items(), parts, strict=True):
+            encoder.rescale(observations[name], rows, part, bias)
+        for number, first in enumerate(firsts):
+            first.weight.copy_(weight.chunk(len(firsts))[number])
+            first.bias.copy_(bias.chunk(len(firsts))[number])
         known = self.returns.batches > 0  # before that, the values mean nothing
         old_deviation, bias = self.returns.deviation.clone(), self.head.bias[-1:]
         old_bias = self.returns.denormalize(bias)
@@ -91,11 +106,17 @@ class Network(nn.Module):
         bias.copy_(self.returns.normalize(old_bias).where(known, bias))
 
 
-def new_policy(game: Game, hidden: tuple[int, ...], seed: int) -> Policy:
+def new_policy(game: Game, model: Model, seed: int) -> Policy:
     """It plays as it does in training, until an exam shows that the likeliest action is as good."""
     metadata = Metadata(
-        game.info.name, game.info.rules_version, game.spaces, hidden, stochastic=True
+        game.info.name,
+        game.info.rules_version,
+        game.spaces,
+        model.hidden,
+        stochastic=True,
+        layer_norm=True,
+        own_critic=model.critic == "own",
     )
-    network = Network(ModelSpec.of(game.spaces, hidden))
+    network = Network(metadata.spec)
     network.initialize(seed)
     return Policy(metadata, network.weights())

@@ -43,6 +43,12 @@ class Metadata:
     grade: Grade | None = None
     stochastic: bool = False  # whether it samples its actions, or takes the likeliest
     experience: Experience | None = None
+    layer_norm: bool = False  # as in a `ModelSpec`; a file of format 1 has neither
+    own_critic: bool = False
+
+    @property
+    def spec(self) -> ModelSpec:
+        return ModelSpec.of(self.spaces, self.hidden, self.layer_norm, self.own_critic)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +58,7 @@ class Policy:
 
     @property
     def spec(self) -> ModelSpec:
-        return ModelSpec.of(self.metadata.spaces, self.metadata.hidden)
+        return self.metadata.spec
 
     def changed(self, **metadata: Any) -> Policy:
         return Policy(replace(self.metadata, **metadata), self.weights)

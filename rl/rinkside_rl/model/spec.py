@@ -8,6 +8,7 @@ from rinkside_envs.game import Spaces
 
 INPUTS = "inputs"  # the group of a task's flat list of observations
 MAX_DEVIATIONS = 10.0  # a normalised input is clipped to this
+NORM_EPSILON = 1e-5  # added to the variance in a layer normalisation
 
 
 class Group(NamedTuple):
@@ -26,12 +27,17 @@ class ModelSpec:
     hidden: tuple[int, ...]
     branches: tuple[int, ...]  # the number of each one's choices
     amounts: int
+    layer_norm: bool  # before each ReLU, with no weights of its own
+    own_critic: bool  # whether the value comes from a second trunk
 
     @classmethod
-    def of(cls, spaces: Spaces, hidden: tuple[int, ...]) -> Self:
+    def of(
+        cls, spaces: Spaces, hidden: tuple[int, ...], layer_norm: bool, own_critic: bool
+    ) -> Self:
         encoder = "normalized" if spaces.normalize else "identity"
         groups = (Group(INPUTS, encoder, (len(spaces.observations),)),)
-        return cls(groups, hidden, tuple(map(len, spaces.actions.values())), len(spaces.amounts))
+        branches = tuple(map(len, spaces.actions.values()))
+        return cls(groups, hidden, branches, len(spaces.amounts), layer_norm, own_critic)
 
     @property
     def logits(self) -> list[slice]:

@@ -2,28 +2,26 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from rinkside_envs.game import Floats
-from rinkside_proto import End
-from rinkside_rl.config.settings import PPO
 from rinkside_rl.model.batch import Batch
 from rinkside_rl.model.distribution import Distribution
 from rinkside_rl.model.network import Groups, Network
 from rinkside_rl.model.policy import Policy, Tensors
-from rinkside_rl.model.precision import as_tensor, uses_bf16
-from rinkside_rl.ppo.advantages import estimate_advantages
+from rinkside_rl.model.precision import uses_bf16
+from rinkside_rl.model.spec import INPUTS
+from rinkside_rl.ppo.hyperparameters import Hyperparameters
 from rinkside_rl.ppo.loss import HEALTH, Targets, ppo_loss
-from rinkside_rl.ppo.lr_schedule import decay
-from rinkside_rl.ppo.optimizer import Adam
+from rinkside_rl.ppo.muon import muon_factor
+from rinkside_rl.ppo.novelty import Novelty
+from rinkside_rl.ppo.optimizer import Optimizer
+from rinkside_rl.ppo.states import States
 
 MAX_LAG_WEIGHT = 3.0  # so that no one step, which the workers' policy found unlikely, rules a batch
-GPU_PIECE = 32_768  # steps
+CPU_PIECE, GPU_PIECE = 2_048, 32_768  # steps
 TINY = torch.finfo(torch.float64).tiny
 
 
@@ -44,97 +42,71 @@ class Learner:
         bf16 = uses_bf16(precision, self.device)
         self.description = f"{self.device.type}, {'bf16' if bf16 else 'fp32'}"
         self.network = Network.of(policy, bf16).to(self.device)
-        self.optimizer = Adam(self.network)
+        self.optimizer = Optimizer(self.network)
         self.optimizer.load(optimizer)
-        self._state = [
-            *self.optimizer.tensors,
-            *self.network.buffers(),
-        ]  # all that an update changes
+        self._novelty = Novelty(len(policy.metadata.spaces.observations), optimizer, self.device)
+        # All that an update changes.
+        self._state = [*self.optimizer.tensors, *self._novelty.tensors, *self.network.buffers()]
 
-    def update(self, batches: Sequence[Batch], settings: PPO, steps: int) -> Update:
+    def update(self, batches: Sequence[Batch], settings: Hyperparameters, seed: int) -> Update:
         started, before = time.perf_counter(), [tensor.clone() for tensor in self._state]
-        share, healths = decay(steps, settings), []
-        prepared, targets, rows, explained = self._prepare(batches, settings)
-        for minibatch in self._minibatches(rows, settings, seed=steps):
+        states, healths = States(batches, self.device), []
+        prepared, targets, explained = self._prepare(states, settings)
+        minibatches = _minibatches(states.rows, settings, seed)
+        muon_lr = settings.lr * muon_factor(len(minibatches))
+        for minibatch in minibatches:
             seen = {name: group.index_select(0, minibatch) for name, group in prepared.items()}
             wanted = Targets.of_table(targets.index_select(0, minibatch))
-            loss, health = ppo_loss(self.network, seen, wanted, settings, share * settings.entropy)
-            self.optimizer.descend(loss, share * settings.lr, settings.max_gradient)
+            loss, health = ppo_loss(self.network, seen, wanted, settings)
+            self.optimizer.descend(loss, settings.lr, muon_lr, settings.max_gradient)
             healths.append(health)
         health, report = torch.stack(healths).mean(0), None
         if torch.cat([tensor.flatten() for tensor in (health, *self._state)]).isfinite().all():
             report = dict(zip(HEALTH, health.tolist(), strict=True))
-            report |= {"explained_variance": explained.item(), "learning_rate": share * settings.lr}
+            report |= {"explained_variance": explained.item(), "learning_rate": settings.lr}
+            report |= {"exploration": settings.exploration, "epochs": settings.epochs}
         else:
             for tensor, earlier in zip(self._state, before, strict=True):
                 tensor.copy_(earlier)
-        state = self.network.weights(), self.optimizer.state()
+        state = self.network.weights(), self.optimizer.state() | self._novelty.state()
         return Update(report, *state, time.perf_counter() - started)
 
     @torch.no_grad()
-    def _prepare(
-        self, batches: Sequence[Batch], settings: PPO
-    ) -> tuple[Groups, Tensor, Tensor, Tensor]:
-        """Every state's inputs and targets, the states that count, and the explained variance."""
-        network = self.network
-        observations = {
-            name: self._flat([batch.observations[name] for batch in batches])
-            for name in batches[0].observations
-        }
-        policy = Distribution(self._outputs(observations, settings), network.log_std, network.spec)
-        values = network.returns.denormalize(policy.values)
-        edges = np.cumsum([batch.acting.size for batch in batches[:-1]], dtype=int)
-        own_values = np.split(values.cpu().numpy(), edges)
-        columns = (_columns(*pair, settings) for pair in zip(batches, own_values, strict=True))
-        actions, sampled_log_p, advantages, acting, valued = map(
-            self._flat, zip(*columns, strict=True)
-        )
-        steps, rows, returns = acting.nonzero()[:, 0], valued.nonzero()[:, 0], advantages + values
-        spread, mean = torch.std_mean(advantages[steps].double(), correction=0)
-        variance = returns[steps].double().var(correction=0)
+    def _prepare(self, states: States, settings: Hyperparameters) -> tuple[Groups, Tensor, Tensor]:
+        """Every state's inputs and targets, and the explained variance."""
+        network, prepared = self.network, self.network.prepare(states.observations)
+        outputs = self._outputs(prepared)
+        if settings.exploration and network.returns.batches > 0:  # once inputs have their scale
+            bonus = self._novelty.bonus(prepared[INPUTS], states.rewards, states.acting)
+            states.add_rewards(settings.exploration * bonus)
+        values = network.returns.denormalize(outputs[-1])
+        advantages = states.advantages(values, settings.discount, settings.gae_lambda)
+        returns = advantages + values
+        spread, mean = torch.std_mean(advantages[states.steps].double(), correction=0)
+        variance = returns[states.steps].double().var(correction=0)
         explained = 1 - spread**2 / variance.maximum(spread**2 / 1e6 + TINY)
-        log_p = policy.log_p(actions)
-        weights = (log_p - sampled_log_p).exp_().clamp_(max=MAX_LAG_WEIGHT)
-        advantages = weights * ((advantages.double() - mean) * acting / (spread + TINY)).float()
-        network.rescale(observations, rows, returns)
-        targets = Targets(
-            actions, log_p, advantages, network.returns.normalize(returns), acting.float()
-        )
-        return network.prepare(observations), targets.as_table(), rows, explained
+        log_p = Distribution(outputs[:-1], network.log_std, network.spec).log_p(states.actions)
+        weights = (log_p - states.log_p).exp_().clamp_(max=MAX_LAG_WEIGHT)
+        advantages = ((advantages.double() - mean) * states.acting / (spread + TINY)).float()
+        network.rescale(states.observations, states.rows, returns)
+        wanted = network.returns.normalize(returns)
+        targets = Targets(states.actions, log_p, weights * advantages, wanted, states.acting)
+        return network.prepare(states.observations), targets.as_table(), explained
 
-    def _flat(self, arrays: Sequence[NDArray[Any]]) -> Tensor:
-        """[time, row] arrays end to end, as [state], on the device."""
-        parts = [as_tensor(array).to(self.device).flatten(0, 1) for array in arrays]
-        return torch.cat(parts) if parts[1:] else parts[0]
-
-    def _outputs(self, observations: Groups, settings: PPO) -> Tensor:
+    def _outputs(self, prepared: Groups) -> Tensor:
         """A piece at a time: small ones stay in a CPU's cache, and large ones keep a GPU busy."""
-        size = GPU_PIECE if self.device.type == "cuda" else settings.minibatch
-        pieces = zip(*(group.split(size) for group in observations.values()), strict=True)
-        groups = (dict(zip(observations, piece, strict=True)) for piece in pieces)
-        return torch.cat([self.network(self.network.prepare(each)) for each in groups], 1)
-
-    def _minibatches(self, rows: Tensor, settings: PPO, seed: int) -> list[Tensor]:
-        """Shuffled rows for every epoch. A few repeat, so that all minibatches are of one size."""
-        generator = torch.Generator(self.device).manual_seed(seed)
-        size = min(settings.minibatch, len(rows))
-        padding = -len(rows) % size
-        minibatches: list[Tensor] = []
-        for _ in range(settings.epochs):
-            order = rows[torch.randperm(len(rows), generator=generator, device=self.device)]
-            minibatches += torch.cat([order, order[:padding]]).split(size)
-        return minibatches
+        size = GPU_PIECE if self.device.type == "cuda" else CPU_PIECE
+        pieces = zip(*(group.split(size) for group in prepared.values()), strict=True)
+        groups = (dict(zip(prepared, piece, strict=True)) for piece in pieces)
+        return torch.cat([self.network(each) for each in groups], 1)
 
 
-def _columns(batch: Batch, values: Floats, settings: PPO) -> list[NDArray[Any]]:
-    """The actions, their log_p, the advantages, the steps, and the states whose value is taught."""
-    values, acting = values.reshape(batch.acting.shape), batch.acting[:-1]
-    advantages = estimate_advantages(
-        batch.rewards, values, batch.ends, batch.acting, settings.discount, settings.gae_lambda
-    )
-    # A batch that ends while a player waits for its turn relies on that state's value. So the next
-    # one, which starts there, must teach it.
-    valued = acting.copy()
-    valued[0] = batch.ends[0] == End.RUNNING.value
-    columns = (batch.actions, batch.log_p, advantages, acting, valued)
-    return [np.concatenate([each, np.zeros_like(each[:1])]) for each in columns]  # the last state
+def _minibatches(rows: Tensor, settings: Hyperparameters, seed: int) -> list[Tensor]:
+    """Shuffled rows for every epoch, in equal parts. A few rows repeat to fill the last."""
+    generator = torch.Generator(rows.device).manual_seed(seed)
+    count = max(round(len(rows) / settings.minibatch), 1)
+    minibatches: list[Tensor] = []
+    for _ in range(settings.epochs):
+        order = rows[torch.randperm(len(rows), generator=generator, device=rows.device)]
+        minibatches += torch.cat([order, order[: -len(rows) % count]]).chunk(count)
+    return minibatches

@@ -10,10 +10,12 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor
 
-from rinkside_rl.config.settings import PPO
 from rinkside_rl.model.distribution import Distribution
 from rinkside_rl.model.network import Groups, Network
+from rinkside_rl.ppo.hyperparameters import Hyperparameters
 
+# Unlike the entropy bonus, it brings back a choice that has become too unlikely to be tried.
+BARRIER = 0.2
 HEALTH = ("policy_loss", "value_loss", "entropy", "kl", "clip_fraction")
 
 
@@ -36,18 +38,25 @@ class Targets(NamedTuple):
 
 
 def ppo_loss(
-    network: Network, prepared: Groups, targets: Targets, settings: PPO, bonus: float
+    network: Network, prepared: Groups, targets: Targets, settings: Hyperparameters
 ) -> tuple[Tensor, Tensor]:
-    """The loss, with this weight of the entropy bonus, and the HEALTH figures."""
-    policy = Distribution(network(prepared), network.log_std, network.spec)
+    """The loss, and the HEALTH figures."""
+    preferences, values = network(prepared).split([network.spec.outputs - 1, 1])
+    policy = Distribution(preferences, network.log_std, network.spec)
     log_ratio = policy.log_p(targets.actions) - targets.log_p
     ratio, advantages = log_ratio.exp(), targets.advantages
     clipped = ratio.detach().clamp(1 - settings.clip, 1 + settings.clip)
     # The smaller of the two gains. The clipped one is a constant, so it needs no gradient.
     gain = ratio.where(ratio.detach() * advantages <= clipped * advantages, clipped) * advantages
-    errors = (policy.values - targets.values).square()
+    errors = (values[0] - targets.values).square()
     entropy = policy.entropy() * targets.acting
-    loss = (-gain).add(errors, alpha=settings.value_loss).sub(entropy, alpha=bonus).mean()
+    loss = (
+        (-gain).add(errors, alpha=settings.value_loss).sub(entropy, alpha=settings.entropy).mean()
+    )
+    if settings.exploration:
+        loss = (
+            loss + BARRIER * settings.exploration * (policy.log_barrier() * targets.acting).mean()
+        )
     with torch.no_grad():
         health = torch.stack([-gain, errors, entropy, ratio - 1 - log_ratio, ratio != clipped])
     return loss, health.mean(1)

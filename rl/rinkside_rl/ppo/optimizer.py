@@ -1,22 +1,28 @@
-"""Adam over one flat vector, which is far quicker to step than a tensor for each layer."""
+"""Muon for the trunks' matrices and Adam for the rest, over one flat vector, which is quickest."""
+
+from collections import Counter
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam  # torch.optim.Adam takes a second to import the compiler
 
+from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Tensors
+from rinkside_rl.ppo.muon import muon
 
 BETAS = (0.9, 0.999)
 EPSILON = 1e-5
 MOMENTS = ("exp_avg", "exp_avg_sq")
 
 
-class Adam:
+class Optimizer:
     """Makes the network's parameters, and their gradients, views of its own vectors."""
 
-    def __init__(self, network: nn.Module) -> None:
-        self._parameters = {name: p for name, p in network.named_parameters() if p.numel()}
+    def __init__(self, network: Network) -> None:
+        matrices = _muon_matrices(network)
+        named = {name: p for name, p in network.named_parameters() if p.numel()}
+        self._parameters, self._dtype = matrices | named, network.dtype
         self._weights = nn.utils.parameters_to_vector(self._parameters.values()).detach()
         self._gradient = torch.zeros_like(self._weights)
         self._moments = self._weights.new_zeros(len(MOMENTS), len(self._weights))
@@ -25,13 +31,23 @@ class Adam:
         gradients = self._by_name(self._gradient)
         for name, weights in self._by_name(self._weights).items():
             self._parameters[name].data, self._parameters[name].grad = weights, gradients[name]
+        vectors, start = (self._weights, self._gradient, *self._moments), 0
+        self._stacks = []  # matrices of one shape take their step together
+        for shape, count in Counter(matrix.shape for matrix in matrices.values()).items():
+            size = count * shape.numel()
+            self._stacks.append([v[start : start + size].view(count, *shape) for v in vectors[:3]])
+            start += size
+        self._rest = [[vector[start:]] for vector in vectors]
 
-    def descend(self, loss: Tensor, lr: float, max_gradient: float) -> None:
-        gradient, (first, second) = self._gradient.zero_(), self._moments
+    def descend(self, loss: Tensor, lr: float, muon_lr: float, max_gradient: float) -> None:
+        gradient = self._gradient.zero_()
         loss.backward()
         gradient /= torch.linalg.vector_norm(gradient).div_(max_gradient).clamp_(min=1)
+        for weights, own, momentum in self._stacks:
+            muon(weights, own, momentum, muon_lr, self._dtype)
+        weights, own, first, second = self._rest
         adam(
-            *([self._weights], [gradient], [first], [second], [], [self._step]),
+            *(weights, own, first, second, [], [self._step]),
             fused=True,
             amsgrad=False,
             beta1=BETAS[0],
@@ -66,3 +82,12 @@ class Adam:
         parts = flat.split([parameter.numel() for parameter in self._parameters.values()])
         named = zip(self._parameters.items(), parts, strict=True)
         return {name: part.view_as(parameter) for (name, parameter), part in named}
+
+
+def _muon_matrices(network: Network) -> dict[str, nn.Parameter]:
+    """In order of shape. Without layer normalisation Muon does not help, so there are none."""
+    if not network.spec.layer_norm:
+        return {}
+    wanted = {layer.weight for trunk in network.trunks for layer in trunk.layers}
+    matrices = [(name, each) for name, each in network.named_parameters() if each in wanted]
+    return dict(sorted(matrices, key=lambda pair: pair[1].shape))

@@ -14,6 +14,7 @@ class RolloutBuffer:
     """Laid out as a `Batch`."""
 
     def __init__(self, horizon: int, rows: int, inference: Inference) -> None:
+        self.horizon = horizon
         shape, spec = (horizon + 1, rows), inference.spec
         [group] = spec.groups  # a task gives one flat list
         # Inputs that the network takes as they are need no more bits than it computes with.
@@ -21,7 +22,7 @@ class RolloutBuffer:
         self._inputs = np.zeros((*shape, *group.shape), np.int16 if halved else np.float32)
         self._seen = np.zeros(self._inputs.shape[1:], np.float32)
         self._tensors = as_tensor(self._inputs).unbind(), as_tensor(self._seen)
-        self.outputs = np.zeros((spec.outputs, *shape), np.float32)
+        self.outputs = np.zeros((spec.means.stop, *shape), np.float32)
         self.actions = np.zeros((*shape, len(spec.branches) + spec.amounts), np.float32)
         self.rewards = np.zeros(shape, np.float32)
         self._ends, self._acting = np.zeros(shape, np.int8), np.zeros(shape, bool)

@@ -15,6 +15,7 @@ from rinkside_rl.model.precision import uses_bf16
 from rinkside_rl.rollout.action_statistics import ActionStatistics
 from rinkside_rl.rollout.buffer import RolloutBuffer
 from rinkside_rl.rollout.controllers import PolicyController
+from rinkside_rl.rollout.exploration import hold_noise
 from rinkside_rl.rollout.messages import Assignment, Fragment
 from rinkside_rl.rollout.results import Result, Totals
 from rinkside_rl.rollout.stagger import Stagger
@@ -32,8 +33,8 @@ class Collector:
         config, slots = assignment.config, len(env.slots)
         bf16 = uses_bf16(config.precision, torch.device("cpu"))
         self._inference = Inference(assignment.policy, bf16)
-        self._buffer = RolloutBuffer(config.horizon, env.size, self._inference)
-        self._stagger = Stagger(config.horizon, rng)
+        self._buffer = RolloutBuffer(1, env.size, self._inference)
+        self._stagger = Stagger(config.usual_horizon, rng)
         self._rivals: dict[str, PolicyController] = {}
         self._opponents = np.empty(slots, object)  # of each slot's match, as are the next two
         self._stages, self._began_at = np.zeros((2, slots), np.int64)
@@ -47,7 +48,10 @@ class Collector:
         """Play into the fragment. If the link fails, it still gets the steps played until then."""
         self._take(assignment)
         fragment.realtime, watch = self.env.link.realtime, _Stopwatch(fragment.totals)
+        if steps != self._buffer.horizon:
+            self._buffer = RolloutBuffer(steps, self.env.size, self._inference)
         noise = self._inference.noise(self._rng, steps, self.env.size)
+        hold_noise(noise, assignment.exploring, self._rng)
         watch.lap("seconds_policy")
         t, until = 0, time.monotonic() + assignment.config.max_seconds
         try:
@@ -64,6 +68,7 @@ class Collector:
         finally:
             if batch := self._buffer.batch(t):
                 fragment.batch = batch
+                fragment.totals["steps_paid"] += int(np.count_nonzero(batch.rewards > 0))
                 fragment.actions = ActionStatistics.of(batch, assignment.game, self._rng)
             watch.lap("seconds_task")
 

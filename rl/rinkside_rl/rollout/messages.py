@@ -23,6 +23,8 @@ class Assignment:
     stage: int
     conditions: Conditions  # with policies from the pool in the place of `self`
     rivals: dict[str, Policy]  # those opponents that are policies
+    steps: int  # this worker's share of a batch
+    exploring: float  # from 1 at the start of a run to 0
 
 
 @dataclass(eq=False)
@@ -36,6 +38,8 @@ class Fragment:
     totals: Totals = field(default_factory=Totals)
     results: Counter[Result] = field(default_factory=Counter)
     realtime: bool = False
+    matches: int = 0  # that the worker plays at once
+    rate: float = 0.0  # times and rows a second while it played, or 0 if it was only starting
     longest: int = 0  # steps, of the matches that ended
     output: str = ""  # what the task printed, and the game's warnings
     crashed: bool = False  # the worker's last process died, and `trouble` says how

@@ -1,6 +1,7 @@
 """A rollout worker's job: keep a game going, replace it if it fails, and answer each request."""
 
 import dataclasses
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -10,7 +11,10 @@ from rinkside_envs.env import Env
 from rinkside_envs.game import Players
 from rinkside_proto import Link, LinkError
 from rinkside_rl.rollout.collector import Collector
+from rinkside_rl.rollout.fragment_shape import choose_horizon, choose_matches
 from rinkside_rl.rollout.messages import Assignment, Fragment
+
+QUICK_LAUNCH_SECONDS = 5.0
 
 
 class Sampler:
@@ -22,20 +26,19 @@ class Sampler:
         self._connection: Connection | None = None
         self._collector: Collector | None = None
         self._warned: set[str] = set()
+        self._rate = 0.0  # of its game, as last measured
+        self._relaunch_at = 0.0  # a game that loads slowly first plays for as long as that took
 
     def sample(self, assignment: Assignment, request: int) -> Fragment:
-        """Play `ppo.horizon` steps, or as many as the game lasts."""
-        connection, config = self._connection_for(assignment), assignment.config
-        fragment, steps = Fragment(assignment.run, assignment.version), config.horizon
+        """Play a fragment, or as many steps as the game lasts."""
+        connection = self._connection_for(assignment)
+        fragment = Fragment(assignment.run, assignment.version)
         traffic = dataclasses.replace(connection.traffic)
         try:
-            if not (self._collector and self._collector.run == assignment.run):
-                steps = 1  # starts the matches, and tells the run at once that this worker is up
-                link = self._collector.env.link if self._collector else connection.open()
-                env = Env(assignment.game, link, self._players(link) if self._players else None)
-                seed = (config.seed, self._worker, assignment.version, request)
-                self._collector = Collector(env, assignment, np.random.default_rng(seed))
-            self._collector.fill(fragment, assignment, steps)
+            if self._collector and self._collector.run == assignment.run:
+                self._play(self._collector, fragment, assignment)
+            else:
+                self._start(connection, fragment, assignment, request)
         except LinkError as error:
             if self._collector:
                 self._collector.abandon(fragment)
@@ -53,10 +56,38 @@ class Sampler:
             self._connection.close()
         self._connection = self._collector = None
 
+    def _start(
+        self, connection: Connection, fragment: Fragment, assignment: Assignment, request: int
+    ) -> None:
+        """One step starts the matches, and tells the run at once that this worker is up."""
+        started, kept = time.monotonic(), self._collector
+        link = kept.env.link if kept else connection.open()
+        env = Env(assignment.game, link, self._players(link) if self._players else None)
+        seed = (assignment.config.seed, self._worker, assignment.version, request)
+        self._collector = Collector(env, assignment, np.random.default_rng(seed))
+        self._collector.fill(fragment, assignment, 1)
+        if not kept:
+            now = time.monotonic()
+            self._relaunch_at = now + (now - started) - QUICK_LAUNCH_SECONDS
+
+    def _play(self, collector: Collector, fragment: Fragment, assignment: Assignment) -> None:
+        started, env = time.monotonic(), collector.env
+        collector.fill(fragment, assignment, choose_horizon(assignment, env.size))
+        if fragment.batch:
+            self._rate = fragment.rate = fragment.batch.size / (time.monotonic() - started)
+            fragment.matches = len(env.slots)
+
     def _connection_for(self, assignment: Assignment) -> Connection:
         endpoints = assignment.config.endpoints
-        endpoint = endpoints[self._worker % len(endpoints)]
-        if not (self._connection and self._connection.endpoint == endpoint):
+        endpoint, playing = endpoints[self._worker % len(endpoints)], 0
+        now = self._connection and self._connection.endpoint
+        if now and dataclasses.replace(now, matches=endpoint.matches) == endpoint:
+            playing = now.matches
+        if not endpoint.address:  # a running host has the matches that it has
+            rate = self._rate if playing and time.monotonic() >= self._relaunch_at else 0
+            matches = choose_matches(assignment, playing, rate)
+            endpoint = dataclasses.replace(endpoint, matches=matches)
+        if not self._connection or now != endpoint:
             self.close()
             self._connection = Connection(endpoint)
         return self._connection

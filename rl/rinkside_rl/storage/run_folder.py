@@ -11,6 +11,7 @@ from rinkside_rl.config.validation import validate
 from rinkside_rl.model.policy import Policy, check_fit
 from rinkside_rl.storage.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
 from rinkside_rl.storage.locked_folder import CHECKPOINTS, LockedFolder
+from rinkside_rl.storage.migration import migrate_settings
 from rinkside_rl.storage.policy_file import read_policy, write_policy
 from rinkside_rl.storage.tensor_file import PARTIAL, write_atomically
 
@@ -48,7 +49,7 @@ def saved_settings(path: Path) -> Settings:
             f"{path / SETTINGS} is empty or damaged: it names no game. Restore it, or copy the "
             "run's experiment there with its `game`"
         )
-    return validate(Settings, tree)
+    return validate(Settings, migrate_settings(tree))
 
 
 class RunFolder(LockedFolder):

@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from rinkside_proto.errors import UserError, writing
 from rinkside_rl.model.policy import Tensors
 
-FORMAT = 1
+FORMAT = 2  # which added layer normalisation and the critic's trunk
 PARTIAL = ".partial"
 
 
@@ -49,10 +49,10 @@ def read(path: Path) -> tuple[Tensors, dict[str, str]]:
             tensors = {name: file.get_tensor(name) for name in file.offset_keys()}
     except (safetensors.SafetensorError, OSError, TypeError) as error:
         raise UserError(f"{path} is damaged, or not a Rinkside file: {error}") from error
-    if metadata["rinkside_format"] != str(FORMAT):
+    if metadata["rinkside_format"] not in map(str, range(1, FORMAT + 1)):
         raise UserError(
-            f"{path} has format {metadata['rinkside_format']!r}, and this Rinkside reads format "
-            f"{FORMAT}; upgrade it"
+            f"{path} has format {metadata['rinkside_format']!r}, and this Rinkside reads up to "
+            f"format {FORMAT}; upgrade it"
         )
     if metadata.pop("sha256", None) != _checksum(tensors, metadata):
         raise UserError(f"{path} is damaged: its checksum does not match its contents")

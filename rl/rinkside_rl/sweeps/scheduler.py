@@ -25,6 +25,7 @@ class Job:
     values: Values
     steps: float
     seconds: float = math.inf
+    trial_steps: int | None = None  # of all its rounds together, once that is known
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Schedule:
         share, stop = self.plan.shares[len(trial.marks)], self.plan.base.stop
         values = candidate.values | {"seed": trial.seed}
         if self.state.steps:
-            return Job(trial.name, values, share * self.state.steps)
+            return Job(trial.name, values, share * self.state.steps, trial_steps=self.state.steps)
         seconds = share * (stop.seconds or math.inf) - trial.seconds
         return Job(trial.name, values, share * (stop.steps or math.inf), seconds)
 

@@ -11,7 +11,7 @@ from rinkside_rl.sweeps.state import SweepState
 REDRAWS = 20  # to find values that no candidate has had
 RANDOM_START = 4  # candidates, before Optuna has something to go on
 RESAMPLE = 0.25  # the chance that a mutation forgets the value, rather than nudging it
-INHERITED = ("model", "model.hidden", "seed")  # a copied policy keeps these
+INHERITED = ("model", "model.hidden", "model.critic", "seed")  # a copied policy keeps these
 
 
 def propose(plan: Plan, state: SweepState) -> Values:

@@ -51,7 +51,7 @@ class TrialSlot:
     def _train(self, settings: Settings, job: Job) -> Generator[TrialReport]:
         with RunFolder(self._sweep_path / job.name) as folder, redirect_logs(folder.path / LOG):
             folder.write_settings(settings)
-            with self._run(settings, folder) as run:
+            with self._run(settings, job, folder) as run:
                 yield from _advance(run, job, self._sweep_path / STOPPING)
                 run.save()
                 if not (outcome := run.exams.now()):
@@ -64,9 +64,10 @@ class TrialSlot:
         )  # only now, since the sweep may copy the folder
 
     @contextlib.contextmanager
-    def _run(self, settings: Settings, folder: RunFolder) -> Generator[Run]:
+    def _run(self, settings: Settings, job: Job, folder: RunFolder) -> Generator[Run]:
         # The job says when to stop, in steps, however long this trial's settings make them take.
-        config = RunConfig(settings, self._exam.game, Stop())
+        budget = Stop(steps=job.trial_steps) if job.trial_steps else settings.stop
+        config = RunConfig(settings, self._exam.game, budget)
         placement = place(config.resources, self._slots)
         if self._algorithm and self._algorithm.placement != placement:
             self._stop_workers()

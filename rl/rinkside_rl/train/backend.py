@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import NamedTuple, Protocol
 
-from rinkside_rl.config.settings import PPO
 from rinkside_rl.evaluation.exam import Exam, ExamReport
 from rinkside_rl.model.batch import Batch
 from rinkside_rl.model.policy import Policy, Tensors
+from rinkside_rl.ppo.hyperparameters import Hyperparameters
 from rinkside_rl.ppo.learner import Update
 from rinkside_rl.rollout.messages import Assignment, Fragment
 
@@ -32,6 +32,13 @@ class Backend(Protocol):
     @property
     def status(self) -> Status: ...
 
+    @property
+    def workers(self) -> int:
+        """How many share a batch."""
+
+    def allow_workers(self, usable: int) -> None:
+        """`workers: auto` may grow to this many."""
+
     def begin(self, policy: Policy, optimizer: Tensors, precision: str) -> None:
         """Learn from this state from now on."""
 
@@ -47,7 +54,9 @@ class Backend(Protocol):
     def collect(self) -> Iterable[tuple[int, Fragment]]:
         """The answers that have arrived, each with its worker's number, from 1."""
 
-    def update(self, batches: Sequence[Batch], settings: PPO, steps: int) -> Update | Lost: ...
+    def update(
+        self, batches: Sequence[Batch], settings: Hyperparameters, seed: int
+    ) -> Update | Lost: ...
 
     def start_exam(self, exam: Exam, policy: Policy) -> Future[ExamReport]: ...
 

@@ -12,9 +12,9 @@ QUORUM = 2 / 3
 
 
 class BatchQueue:
-    def __init__(self, size: int, max_seconds: float) -> None:
+    def __init__(self, max_seconds: float) -> None:
         self.delivered: dict[int, int] = {}  # the update at each worker's last batch
-        self._size, self._max_seconds = size, max_seconds
+        self._max_seconds = max_seconds
         self._pending: list[Batch] = []
         self._emptied_at = 0.0
 
@@ -29,11 +29,11 @@ class BatchQueue:
             self._pending.append(batch)
         return counts
 
-    def ready(self, updates: int, seconds: float, realtime: set[int]) -> list[Batch]:
-        """All that has arrived, once that is enough for an update."""
+    def ready(self, size: int, updates: int, seconds: float, realtime: set[int]) -> list[Batch]:
+        """All that has arrived, once that is enough for an update of this size."""
         active = [w for w, update in self.delivered.items() if updates - update <= 2 * MAX_LAG]
         requests = len(active) + len(realtime.intersection(active))
-        full = sum(batch.size for batch in self._pending) >= self._size
+        full = sum(batch.size for batch in self._pending) >= size
         overdue = seconds - self._emptied_at >= self._max_seconds
         return (
             self._pending if (full or overdue) and len(self._pending) >= QUORUM * requests else []

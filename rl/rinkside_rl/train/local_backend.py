@@ -5,10 +5,10 @@ import itertools
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from rinkside_rl.config.settings import PPO
 from rinkside_rl.evaluation.exam import Exam, ExamReport
 from rinkside_rl.model.batch import Batch
 from rinkside_rl.model.policy import Policy, Tensors
+from rinkside_rl.ppo.hyperparameters import Hyperparameters
 from rinkside_rl.ppo.learner import Learner, Update
 from rinkside_rl.rollout.messages import Assignment, Fragment
 from rinkside_rl.rollout.sampler import Sampler
@@ -18,8 +18,8 @@ from rinkside_rl.train.backend import Status
 class LocalBackend:
     """The games are still processes of their own, behind sockets."""
 
-    def __init__(self, samplers: Sequence[Sampler]) -> None:
-        self._samplers = samplers
+    def __init__(self, samplers: Sequence[Sampler], device: str = "cpu") -> None:
+        self._samplers, self._device = samplers, device
         self._requests = itertools.count()
 
     @property
@@ -27,8 +27,15 @@ class LocalBackend:
         device, workers = self.learner.description, len(self._samplers)
         return Status(f"Learner: {device}. Workers: {workers}.", device, "", {"": workers}, 0)
 
+    @property
+    def workers(self) -> int:
+        return len(self._samplers)
+
+    def allow_workers(self, usable: int) -> None:
+        """It keeps the samplers that it was given."""
+
     def begin(self, policy: Policy, optimizer: Tensors, precision: str) -> None:
-        self.learner = Learner(policy, optimizer, precision)
+        self.learner = Learner(policy, optimizer, precision, self._device)
 
     def assign(self, assignment: Assignment) -> None:
         self._assignment = assignment
@@ -42,8 +49,8 @@ class LocalBackend:
             fragment.batch = copy.deepcopy(fragment.batch)  # its next one overwrites the arrays
             yield worker, fragment
 
-    def update(self, batches: Sequence[Batch], settings: PPO, steps: int) -> Update:
-        return self.learner.update(batches, settings, steps)
+    def update(self, batches: Sequence[Batch], settings: Hyperparameters, seed: int) -> Update:
+        return self.learner.update(batches, settings, seed)
 
     def start_exam(self, exam: Exam, policy: Policy) -> Future[ExamReport]:
         with ThreadPoolExecutor() as thread:

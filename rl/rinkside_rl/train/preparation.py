@@ -58,7 +58,7 @@ def _resumed_run(name: str, overrides: Sequence[str]) -> Iterator[Prepared]:
     changes = parse_overrides(overrides)
     with contextlib.ExitStack() as stack:
         path = stack.enter_context(kept_at(name, resume=True))
-        settings = change_settings(saved_settings(path), changes)
+        settings = change_settings(saved := saved_settings(path), changes)
         folder = stack.enter_context(RunFolder(path))
         start = folder.latest()
         folder.best()  # a damaged one is reported now, not after training
@@ -68,6 +68,10 @@ def _resumed_run(name: str, overrides: Sequence[str]) -> Iterator[Prepared]:
             if (trained := start.policy.metadata.hidden) != settings.model.hidden:
                 raise UserError(
                     f"model.hidden cannot change on resume; this run's is {list(trained)}"
+                )
+            if settings.model.critic != saved.model.critic:
+                raise UserError(
+                    f"model.critic cannot change on resume; this run's is {saved.model.critic}"
                 )
         yield Prepared(RunConfig(settings, game), folder, known_as(name), start, resumed=True)
 

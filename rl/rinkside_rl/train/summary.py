@@ -58,9 +58,7 @@ class Ending:
             opponent = None if exam.opponent == NOBODY else exam.opponent
             print(f"Exam: {describe(self.outcome, opponent)}.")
             if run.loop.policy.metadata.stochastic:
-                print(
-                    "The exam chose sampling actions, as in training, over the likeliest one."
-                )
+                print("The exam chose sampling actions, as in training, over the likeliest one.")
         elif run.exams.error:
             print(f"The exam failed: {run.exams.error}")
         for line in (*reporter.diagnosis.shares(), *self._findings(run)):

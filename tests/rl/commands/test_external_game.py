@@ -52,8 +52,8 @@ def test_a_launched_game_learns_a_users_task_and_resumes_on_a_running_host(tmp_p
 
 
 @pytest.mark.parametrize(
-    ("name", "steps", "solved"), [("CartPole-v1", 200_000, 475), ("Pendulum-v1", 350_000, -200)]
+    ("name", "steps", "solved"), [("CartPole-v1", 30_000, 475), ("Pendulum-v1", 80_000, -200)]
 )
 def test_the_defaults_solve_classic_tasks(name, steps, solved):
-    loop, exam = trained(f"game=gym:{name}", "exam.matches=64", steps=steps)
+    loop, exam = trained(f"game=gym:{name}", f"stop.steps={steps}", "exam.matches=64", steps=steps)
     assert exam.run(loop.policy)[1].mean_return >= solved

@@ -46,7 +46,7 @@ def ends_cleanly(run, status):
 @pytest.fixture(scope="module")
 def short_run(tmp_path_factory):
     folder, addresses = tmp_path_factory.mktemp("short") / "my run", set()
-    with Background("train", "opponent=keeper", "stop.steps=2.5e6", "--out", folder) as run:
+    with Background("train", "opponent=keeper", "stop.steps=8e5", "--out", folder) as run:
         wait_for(lambda: trained(folder), seconds=240)
         for process in run.family():
             with contextlib.suppress(psutil.NoSuchProcess):
@@ -72,7 +72,8 @@ def test_the_terminal_has_only_our_words_and_says_what_comes_next(short_run):
     folder, output, errors, _ = short_run
     assert f"rinkside eval '{folder}'" in output
     assert "Share of the return" in output
-    ours = r"Training polypuck|Learner|Workers| *\d+ s .* steps"
+    assert re.search(r"Chosen by auto: matches_per_worker=\d+ ppo.batch=\d+", errors)
+    ours = r"Training polypuck|Learner|Workers|Chosen by auto| *\d+ s .* steps"
     assert [line for line in errors.splitlines() if not re.match(ours, line)] == []
 
 

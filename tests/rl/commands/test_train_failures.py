@@ -102,7 +102,9 @@ def test_a_users_files_are_heard_closed_and_kept_private(tmp_path):
 @pytest.mark.parametrize("presses", [1, 2])
 def test_ctrl_c_ends_a_start_that_is_stuck(presses, tmp_path):
     with Background("train", game("TinyCue"), "--out", tmp_path) as run:
-        wait_for(lambda: run.family("gcs_server"))[0].suspend()
+        # Until this server has a port, Ray waits for it with Python's lock held.
+        wait_for(lambda: run.family("raylet/raylet"))
+        run.family("gcs_server")[0].suspend()
         for _ in range(presses):
             time.sleep(0.2)
             run.send_signal(signal.SIGINT)

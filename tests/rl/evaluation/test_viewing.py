@@ -11,6 +11,7 @@ from PIL import Image
 from rinkside_envs.launcher import HostProcess, host_command
 from rinkside_envs.polypuck import GAME
 from rinkside_envs.replay.file import read_replay
+from rinkside_rl.config.settings import Model
 from rinkside_rl.evaluation.clips import clip
 from rinkside_rl.model.network import new_policy
 from rinkside_rl.storage.policy_file import write_policy
@@ -25,7 +26,7 @@ UNSEEN_WINDOW = {**os.environ, "SDL_VIDEODRIVER": "dummy"}
 
 @pytest.fixture(scope="module")
 def policy():
-    return new_policy(GAME, (128, 128), 1)
+    return new_policy(GAME, Model(), 1)
 
 
 @pytest.fixture

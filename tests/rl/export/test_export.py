@@ -11,6 +11,7 @@ from rinkside_envs.game import Spaces
 from rinkside_envs.registry import load_game
 from rinkside_proto.errors import UserError
 from rinkside_rl.export import export
+from rinkside_rl.export.godot_resource import godot_resource
 from rinkside_rl.model.inference import Inference
 from rinkside_rl.storage.policy_file import write_policy
 from rinkside_rl.storage.run_folder import POLICY
@@ -102,4 +103,13 @@ def test_a_policy_that_samples_does_so_in_onnx_with_the_same_chances(tmp_path):
     observations = wild_observations(MIXED, 1).repeat(40_000, 0)
     [actions] = onnxruntime.InferenceSession(path).run(None, {"observations": observations})
     assert_same_chances(actions, policy, observations)
-    assert '"rinkside_format": 2' in godot.read_text()
+    assert '"stochastic": true' in godot.read_text()
+
+
+@pytest.mark.parametrize(
+    ("layer_norm", "stochastic", "number"),
+    [(False, False, 1), (False, True, 2), (True, False, 3), (True, True, 3)],
+)
+def test_a_godot_file_has_the_oldest_format_that_plays_it(layer_norm, stochastic, number):
+    policy = random_policy("toy", MIXED, layer_norm=layer_norm).changed(stochastic=stochastic)
+    assert f'"rinkside_format": {number},' in godot_resource(policy).decode()

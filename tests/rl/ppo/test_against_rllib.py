@@ -14,13 +14,13 @@ from ray.rllib.utils.postprocessing.value_predictions import compute_value_targe
 from torch.distributions import Categorical, Normal
 
 from rinkside_envs.game import Spaces
-from rinkside_rl.config.settings import PPO
 from rinkside_rl.model.network import Network
 from rinkside_rl.model.spec import INPUTS
 from rinkside_rl.ppo.advantages import estimate_advantages
 from rinkside_rl.ppo.loss import ppo_loss
-from tests.support.learning import minibatch, random_policy
+from tests.support.learning import hyperparameters, minibatch, random_policy
 
+NORM = torch.nn.LayerNorm(16, elementwise_affine=False)
 NAMES = tuple("abcde")
 CASES = {
     "branches": (
@@ -34,9 +34,11 @@ CASES = {
 def plain_outputs(network, observations):
     """The same layers as torch runs them."""
     values = network.prepare({INPUTS: observations})[INPUTS]
-    for layer in network.trunk:
-        values = layer(values).relu()
-    return network.head(values).T
+    actor, critic = (
+        torch.nn.Sequential(*[part for layer in trunk for part in (layer, NORM, torch.nn.ReLU())])
+        for trunk in (network.trunk, network.trunks[-1])
+    )
+    return torch.cat([network.head(actor(values)).T[:-1], network.head(critic(values)).T[-1:]])
 
 
 class Wrapped(TorchRLModule, ValueFunctionAPI):
@@ -72,16 +74,14 @@ def rllib_learner(policy, action_space, settings):
 
 
 def our_loss(network, observations, targets, settings):
-    loss, health = ppo_loss(
-        network, network.prepare(observations), targets, settings, settings.entropy
-    )
+    loss, health = ppo_loss(network, network.prepare(observations), targets, settings)
     loss.backward()
     return loss, health[-1]
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_loss_and_its_gradients_are_rllibs(case):
-    (spaces, action_space), settings = CASES[case], PPO(entropy=0.05)
+    (spaces, action_space), settings = CASES[case], hyperparameters(entropy=0.05)
     policy = random_policy(spaces)
     groups, targets = minibatch(policy)
     observations, (actions, log_p, advantages, returns, _) = groups[INPUTS], targets
@@ -114,10 +114,14 @@ def test_the_loss_and_its_gradients_are_rllibs(case):
 @pytest.mark.parametrize("seed", range(8))
 def test_the_gradients_are_torchs_for_any_mix_of_actions(seed):
     """RLlib takes a mix in another layout, so torch's own distributions stand in for its."""
-    random, settings = np.random.default_rng(seed), PPO(entropy=0.05, value_loss=0.7, clip=0.1)
+    random, settings = (
+        np.random.default_rng(seed),
+        hyperparameters(entropy=0.05, value_loss=0.7, clip=0.1),
+    )
+    critic = ("own", "shared")[seed // 4]
     sizes, amounts = random.integers(1, 6, 1 + seed % 3).tolist(), "uvw"[: seed % 4]
     branches = {f"branch_{n}": tuple("abcde"[:size]) for n, size in enumerate(sizes)}
-    policy = random_policy(Spaces(1, NAMES, branches, tuple(amounts), normalize=True), seed)
+    policy = random_policy(Spaces(1, NAMES, branches, tuple(amounts), normalize=True), seed, critic)
     groups, targets = minibatch(policy)
     observations, (actions, log_p, advantages, returns, _) = groups[INPUTS], targets
     ours, theirs = Network.of(policy), Network.of(policy)

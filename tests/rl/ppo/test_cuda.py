@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 import torch
 
-from rinkside_rl.config.settings import PPO
 from rinkside_rl.model.inference import Inference
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.model.spec import INPUTS
 from rinkside_rl.ppo.learner import Learner
 from rinkside_rl.storage.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
-from tests.support.learning import learner_of, random_policy, sampled_batch
+from tests.support.learning import hyperparameters, learner_of, random_policy, sampled_batch
 
-WHOLE = PPO(minibatch=512)  # one minibatch, since each device shuffles in its own way
+WHOLE = hyperparameters(
+    minibatch=512, sparsity=1
+)  # one minibatch, since each device shuffles in its own way
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
@@ -36,7 +37,9 @@ def test_its_checkpoint_plays_and_resumes_on_a_cpu(tmp_path):
     write_checkpoint(tmp_path / "file", Checkpoint(policy, update.optimizer))
     loaded, batch = read_checkpoint(tmp_path / "file"), sampled_batch(policy)
     inputs = batch.observations[INPUTS][0]
-    expected = gpu.network(gpu.network.prepare({INPUTS: torch.tensor(inputs, device=gpu.device)}))
+    expected = gpu.network.preferences(
+        gpu.network.prepare({INPUTS: torch.tensor(inputs, device=gpu.device)})
+    )
     found = Inference(loaded.policy).outputs({INPUTS: inputs})
     np.testing.assert_allclose(found, expected.detach().cpu(), atol=1e-3)
     cpu = Learner(loaded.policy, loaded.optimizer, "fp32")
@@ -55,7 +58,7 @@ def test_an_update_that_goes_infinite_changes_nothing():
 def test_more_minibatches_do_not_wait_for_the_device_more_often(recwarn):
     def waits(minibatch):
         recwarn.clear()
-        trained("cuda", PPO(minibatch=minibatch))
+        trained("cuda", hyperparameters(minibatch=minibatch))
         return sum("synchroniz" in str(warning.message) for warning in recwarn)
 
     trained("cuda")

@@ -8,18 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rinkside_proto import End
-from rinkside_rl.config.settings import PPO
 from rinkside_rl.model.inference import Inference
 from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.model.precision import uses_bf16
 from rinkside_rl.model.spec import INPUTS
 from rinkside_rl.ppo.learner import MAX_LAG_WEIGHT, Learner
-from rinkside_rl.ppo.lr_schedule import decay
-from tests.support.learning import MIXED, learner_of, random_policy, sampled_batch
+from tests.support.learning import MIXED, hyperparameters, learner_of, random_policy, sampled_batch
 
-SETTINGS = PPO(minibatch=128)
-WHOLE = PPO(epochs=1, minibatch=512, max_gradient=1e9)  # one plain step
+SETTINGS = hyperparameters(minibatch=128)
+EXPLORING = hyperparameters(minibatch=128, sparsity=1)
+WHOLE = hyperparameters(epochs=1, minibatch=512, max_gradient=1e9)  # one plain step
 AS_THEY_ARE = replace(MIXED, normalize=False)
 
 
@@ -49,9 +48,8 @@ def test_updates_make_the_rewarded_choice_likely(precision):
 
 def test_lag_uses_up_none_of_the_clip_but_weighs_each_step():
     batch = sampled_batch(policy := random_policy(AS_THEY_ARE))
-    advantages = (
-        batch.rewards - Inference(policy).outputs({INPUTS: batch.observations[INPUTS][0]})[-1]
-    )
+    inputs = torch.tensor(batch.observations[INPUTS][0])
+    advantages = batch.rewards - outputs_of(Network.of(policy), inputs)[-1].numpy()
     advantages = (advantages - advantages.mean()) / advantages.std()
     likelier = np.where(advantages > 0, 2, 0.5)  # to the learner than to the worker
     likelier[0, 0] = 1_000
@@ -64,10 +62,11 @@ def test_lag_uses_up_none_of_the_clip_but_weighs_each_step():
 
 def test_a_loaded_optimiser_continues_exactly():
     batch, first = sampled_batch(policy := random_policy()), learner_of(random_policy())
-    saved = first.update([batch], SETTINGS, 0)
+    first.update([batch], EXPLORING, 0)
+    saved = first.update([batch], EXPLORING, 0)
     second = Learner(Policy(policy.metadata, saved.weights), saved.optimizer, "fp32")
     np.testing.assert_equal(
-        *(state_of(each.update([batch], SETTINGS, 1)) for each in (first, second))
+        *(state_of(each.update([batch], EXPLORING, 1)) for each in (first, second))
     )
 
 
@@ -160,13 +159,10 @@ def test_samples_follow_the_probabilities_that_the_loss_uses():
     expected = torch.from_numpy(outputs[:3, 0]).softmax(0).numpy()
     assert np.bincount(actions[:, 0].astype(int)) / count == pytest.approx(expected, abs=0.01)
     assert actions[:, 2:].mean(0) == pytest.approx(outputs[5:7, 0], abs=0.01)
-    health = learner_of(policy).update([batch], PPO(epochs=1, minibatch=count), 0).health
+    health = (
+        learner_of(policy).update([batch], hyperparameters(epochs=1, minibatch=count), 0).health
+    )
     assert -batch.log_p.mean() == pytest.approx(health["entropy"], abs=0.02)
-
-
-def test_the_schedule_falls_to_its_floor_and_stays():
-    settings = PPO(decay_steps=100, decay_floor=0.2)
-    assert [decay(n, settings) for n in (0, 50, 100, 999)] == pytest.approx([1, 0.6, 0.2, 0.2])
 
 
 @pytest.mark.parametrize("native", [False, True])

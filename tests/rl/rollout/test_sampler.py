@@ -25,7 +25,9 @@ def sampler():
 
 
 def test_the_delay_grows_to_its_limit(sampler):
-    assignment = loop_for("link.delay_steps=100", "model.precision=fp32").assignment()
+    assignment = loop_for(
+        "link.delay_steps=100", "model.precision=fp32", "matches_per_worker=64"
+    ).assignment()
     for run, (steps, longest) in enumerate([(0, 0), (50, 2), (100, 4), (999, 4)]):
         policy = assignment.policy.changed(steps=steps)
         for request in range(2):
@@ -35,7 +37,9 @@ def test_the_delay_grows_to_its_limit(sampler):
 
 
 def test_ended_matches_wait_little_and_each_is_counted_once(sampler):
-    assignment = loop_for("options.goals_to_win=1", "ppo.horizon=64").assignment()
+    assignment = loop_for(
+        "options.goals_to_win=1", "ppo.horizon=64", "matches_per_worker=1024"
+    ).assignment()
     sampler.sample(assignment, 0)
     acting, matches, lengths = [], 0, 0
     for request in range(1, 9):
@@ -43,7 +47,7 @@ def test_ended_matches_wait_little_and_each_is_counted_once(sampler):
         acting.append(fragment.batch.acting[:-1].copy())
         matches += fragment.totals["matches"]
         lengths += fragment.totals["match_steps"]
-    acting = np.concatenate(acting)
+    acting = np.concatenate([*acting, fragment.batch.acting[-1:]])
     restarts = acting[1:] & ~acting[:-1]
     assert 500 < restarts.sum() <= matches <= restarts.sum() + np.sum(~acting[-1])
     assert lengths <= acting.sum()
@@ -63,7 +67,9 @@ def test_a_fragment_starts_in_the_state_that_the_last_one_ended_in(sampler):
 
 
 def test_matches_of_one_length_fall_out_of_step_and_only_whole_ones_are_counted(sampler):
-    assignment = loop_for("game=gym:Pendulum-v1", "matches_per_worker=16").assignment()
+    assignment = loop_for(
+        "game=gym:Pendulum-v1", "matches_per_worker=16", "ppo.horizon=64"
+    ).assignment()
     sampler.sample(assignment, 0)
     acting, totals = [], Totals()
     for request in range(1, 11):

@@ -77,7 +77,7 @@ def test_a_copied_trial_carries_on_from_the_donor_even_if_it_was_ahead(tmp_path)
     with new(tmp_path) as prepared:
         for name, width, steps in (("donor", 4, 100), ("heir", 8, 120)):
             settings = load_settings(None, [f"model.hidden={width}"])
-            policy = new_policy(prepared.plan.game, settings.model.hidden, settings.seed)
+            policy = new_policy(prepared.plan.game, settings.model, settings.seed)
             policy = Policy(dataclasses.replace(policy.metadata, steps=steps), policy.weights)
             with RunFolder.create(tmp_path / name, settings) as folder:
                 folder.save(Checkpoint(policy), keep=3)

@@ -8,7 +8,14 @@ from rinkside_envs.env import every_seat
 from tests.support import cards
 from tests.support.learning import trained
 
-QUICK = ("ppo.batch=1024", "ppo.horizon=8", "ppo.minibatch=128", "ppo.lr=3e-3", "exam.matches=60")
+QUICK = (
+    "matches_per_worker=64",
+    "ppo.batch=1024",
+    "ppo.horizon=8",
+    "ppo.minibatch=128",
+    "ppo.lr=3e-3",
+    "exam.matches=60",
+)
 
 
 def learned(seats, *words, **options):

@@ -6,7 +6,7 @@ extends RefCounted
 
 const Arena := preload("arena.gd")
 
-const FORMAT := 2  # the newest that this addon reads
+const FORMAT := 3  # the newest that this addon reads
 
 var _file: Dictionary
 var _rng := RandomNumberGenerator.new()  # its own, so that the game's seeded numbers stay as they are
@@ -64,8 +64,10 @@ func _outputs(observations: PackedFloat32Array) -> Array[float]:
 	var values := _inputs(observations)
 	var layers: Array = _file.layers
 	for number in layers.size():
-		var floor_value := 0.0 if number < layers.size() - 1 else -INF  # ReLU, except on the last
-		values = _layer(values, layers[number].weight, layers[number].bias, floor_value)
+		var layer: Dictionary = layers[number]
+		values = _linear(values, layer.weight, layer.bias)
+		if number < layers.size() - 1:
+			_activate(values, layer.get("norm", {}))
 	var outputs: Array[float] = []
 	for four in values:
 		outputs.append_array([four.x, four.y, four.z, four.w])
@@ -86,17 +88,27 @@ func _inputs(observations: PackedFloat32Array) -> PackedVector4Array:
 
 
 ## The arrays are untyped because a project export drops the types of a resource's arrays.
-static func _layer(
-	inputs: PackedVector4Array, weight: Array, bias: Array, floor_value: float
-) -> PackedVector4Array:
+static func _linear(inputs: PackedVector4Array, weight: Array, bias: Array) -> PackedVector4Array:
 	var outputs := PackedVector4Array()
 	var block := 0
 	for sum: Vector4 in bias:
 		for four in inputs:
 			sum += weight[block] * four
 			block += 1
-		outputs.append(sum.maxf(floor_value))
+		outputs.append(sum)
 	return outputs
+
+
+## The layer normalisation, if there is one, and the ReLU. The weights have centred the values.
+static func _activate(values: PackedVector4Array, norm: Dictionary) -> void:
+	var gain := 1.0
+	if norm:
+		var squares := 0.0
+		for four in values:
+			squares += four.length_squared()
+		gain = 1 / sqrt(squares / norm.width + norm.epsilon)
+	for at in values.size():
+		values[at] = values[at].maxf(0) * gain
 
 
 func _actions() -> PackedStringArray:

@@ -3,6 +3,5 @@
 game: artillery
 opponent: scripted
 stop: {steps: 6e6, seconds: 600}
-matches_per_worker: 512
 link: {max_delay: 0.35}
-ppo: {lr: 3e-3, horizon: 32, discount: 0.995, gae_lambda: 0.85, entropy: 0.005, decay_steps: 6e6}
+ppo: {discount: 0.995, gae_lambda: 0.85, entropy: 0.005}

@@ -7,4 +7,4 @@ curriculum:
   - {opponent: goap, rewards: {puck_side: 0.04}, until: {win_rate: 0.7, steps: 8e6}}
 league: {pool: 16, snapshot_steps: 3e6}
 rewards: {puck_side: 0.005, goal: 1}
-ppo: {lr: 3e-3, discount: 0.98, gae_lambda: 0.85, entropy: 0.002, decay_steps: 55e6}
+ppo: {lr: 3e-3, discount: 0.98, gae_lambda: 0.85}

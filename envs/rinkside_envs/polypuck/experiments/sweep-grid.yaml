@@ -1,7 +1,6 @@
 # Does PolyPuck need its shaped reward, and at which learning rate? Eight trials.
 game: polypuck
 stop: {steps: 5e6}
-ppo: {decay_steps: 5e6}
 sweep:
   search: grid
   parameters:

@@ -1,7 +1,6 @@
 # Optuna tunes PPO, and weak trials are stopped early. Needs: pip install 'rinkside[optuna]'
 game: polypuck
 stop: {steps: 8e6}
-ppo: {decay_steps: 8e6}
 sweep:
   search: optuna
   samples: 24

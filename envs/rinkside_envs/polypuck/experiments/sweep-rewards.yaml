@@ -1,7 +1,6 @@
 # Random reward weights, each with two seeds. Only the better half goes on after each round.
 game: polypuck
 stop: {steps: 8e6}
-ppo: {decay_steps: 8e6}
 sweep:
   search: random
   samples: 8

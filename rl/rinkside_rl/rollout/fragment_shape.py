@@ -1,0 +1,32 @@
+"""How a worker divides its share of a batch: into matches at once, and steps in each.
+
+A step of all matches has a fixed cost, which many matches share. But a fragment should be long, so
+that an action's consequences are in it, and only a new launch changes the number of matches.
+"""
+
+import math
+
+from rinkside_rl.rollout.messages import Assignment
+
+FIRST_MATCHES = 16  # at most, until the game's pace is known
+STEP_SECONDS = 0.005  # of all matches together; beside this, the fixed cost is small
+RELAUNCH_FACTOR = 4  # a smaller change in the number of matches is not worth a launch
+MAX_HORIZON = 256
+
+
+def choose_matches(assignment: Assignment, playing: int, rate: float) -> int:
+    """For a game that has `playing` matches at this rate, or 0 if it is yet to be launched."""
+    config = assignment.config
+    if config.matches:
+        return config.matches
+    affordable = max(rate * STEP_SECONDS, playing, FIRST_MATCHES)
+    wanted = max(min(assignment.steps / config.usual_horizon, affordable, config.most_matches), 1)
+    matches = 2 ** round(math.log2(wanted))
+    worthwhile = max(matches, playing) >= RELAUNCH_FACTOR * min(matches, playing)
+    return matches if not playing or worthwhile else playing
+
+
+def choose_horizon(assignment: Assignment, rows: int) -> int:
+    config = assignment.config
+    shortest = config.usual_horizon // 2
+    return config.horizon or min(max(math.ceil(assignment.steps / rows), shortest), MAX_HORIZON)
