@@ -1,4 +1,4 @@
-"""Prints the benchmarks' tables for docs/, one after another. It takes about two hours.
+"""Prints the benchmarks' tables for docs/, one after another. It takes about six hours.
 
 python -m benchmarks [NAME ...]
 """
@@ -15,6 +15,7 @@ BENCHMARKS = (
     "strength",
     "interfaces",
     "scale",
+    "workers",
     "learner",
     "sweep",
     "endurance kills",

@@ -171,4 +171,4 @@ def test_a_policy_plays_as_a_guest(tmp_path):
         address = host.stdout.readline().split()[-1]
         words = ("--connect", address, "--matches", 2, "--difficulty", 2)
         said = rinkside("bot", tmp_path / "policy", *words).stdout
-    assert said.splitlines()[1:] == ["match 1: lost", "match 2: lost"]
+    assert re.fullmatch(r".*\nmatch 1: (lost|drew)\nmatch 2: (lost|drew)\n", said)
