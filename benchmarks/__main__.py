@@ -1,4 +1,4 @@
-"""Prints the benchmarks' tables for docs/, one after another. It takes about six hours.
+"""Prints the benchmarks' tables for docs/, one after another. It takes about eight hours.
 
 python -m benchmarks [NAME ...]
 """
@@ -26,6 +26,7 @@ BENCHMARKS = (
     "link",
     "wrappers",
     "gym_learning",
+    "encoders",
     "artillery",
     "rewards",
     "godot",

@@ -5,26 +5,15 @@ so a second call does only what is missing. All trainers take about four hours o
 """
 
 import argparse
-import contextlib
 import itertools
-import json
-import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import torch
 
-from benchmarks.measure import RINKSIDE, measure, print_table, spread
+from benchmarks.in_process import EVAL_MATCHES, POINTS, keep, kept, learn
+from benchmarks.measure import print_table, spread
 from benchmarks.peers import sb3_gym
-from rinkside_rl.evaluation.exam import Exam
-from rinkside_rl.rollout.messages import Assignment
-from rinkside_rl.rollout.sampler import Sampler
-from rinkside_rl.storage.run_folder import RunFolder
-from rinkside_rl.train.local_backend import LocalBackend
-from rinkside_rl.train.loop import Loop
-from tests.support.learning import config_for
 
 GAMES = {  # the steps, and the return to reach
     "CartPole-v1": (30_000, 475),
@@ -37,58 +26,15 @@ GAMES = {  # the steps, and the return to reach
     "Hopper-v5": (500_000, 2_400),
 }
 TRAINERS = {"rinkside": "Rinkside", "sb3": "SB3, defaults", "zoo": "SB3, zoo"}
-EXAM_MATCHES, EVAL_MATCHES = 32, 100
-POINTS = 15  # of a plotted curve
-
-Curve = list[tuple[int, float]]
-
-
-class Lagging(LocalBackend):
-    """Its workers play one update behind, as they do beside a learner that is busy."""
-
-    _newest: Assignment | None = None
-
-    def assign(self, assignment: Assignment) -> None:
-        super().assign(self._newest or assignment)
-        self._newest = assignment
-
-
-def ours(name: str, steps: int, seed: int) -> tuple[float, Curve]:
-    """The loop without Ray, an exam, and then `rinkside eval`."""
-    words = (f"game=gym:{name}", f"stop.steps={steps}", f"seed={seed}")
-    config, curve = config_for(*words, f"exam.matches={EXAM_MATCHES}"), []
-    with (
-        tempfile.TemporaryDirectory() as out,
-        RunFolder.create(Path(out), config.settings) as folder,
-    ):
-        loop = Loop(config, backend := Lagging([Sampler(0)]), folder.path)
-        with contextlib.closing(backend):
-            for point in range(1, POINTS + 1):
-                while loop.steps < steps * point / POINTS:
-                    loop.step()
-                if (found := loop.report().scalars.get("results/return")) is not None:
-                    curve.append((round(steps * (point - 0.5) / POINTS), found))
-        assert config.exam
-        loop.policy, _ = Exam(config.exam, config.game).run(loop.policy)
-        folder.save(loop.checkpoint(), keep=1)
-        played = measure(*RINKSIDE, "eval", out, "--matches", EVAL_MATCHES, "--json").result
-    return played["mean_return"], curve
 
 
 def run(folder: Path, name: str, trainer: str, seed: int) -> None:
     file, (steps, _) = folder / f"{name}.{trainer}.{seed}.json", GAMES[name]
-    if file.exists() or (trainer == "zoo" and name not in sb3_gym.ZOO):
-        return
-    torch.set_num_threads(1)
     if trainer == "rinkside":
-        score, curve = ours(name, steps, seed)
-    else:
-        score, curve = sb3_gym.learn(name, steps, seed, trainer == "zoo", EVAL_MATCHES)
-    file.write_text(json.dumps({"return": score, "curve": curve}))
-
-
-def results(folder: Path, name: str, trainer: str) -> list[Any]:
-    return [json.loads(file.read_text()) for file in folder.glob(f"{name}.{trainer}.*.json")]
+        keep(file, lambda: learn([f"game=gym:{name}"], steps, seed))
+    elif trainer == "sb3" or name in sb3_gym.ZOO:
+        tuning = sb3_gym.ZOO[name] if trainer == "zoo" else {}
+        keep(file, lambda: sb3_gym.learn(name, steps, seed, tuning, EVAL_MATCHES))
 
 
 def plot(folder: Path) -> None:
@@ -100,7 +46,7 @@ def plot(folder: Path) -> None:
         figure.subplots(2, 4).flat, GAMES.items(), strict=True
     ):
         for number, (trainer, label) in enumerate(TRAINERS.items()):
-            if points := [p for each in results(folder, name, trainer) for p in each["curve"]]:
+            if points := [p for each in kept(folder, name, trainer) for p in each["curve"]]:
                 at, returns = np.array(points).T
                 counts, edges = np.histogram(at, POINTS, (0, steps))
                 sums, some = np.histogram(at, edges, weights=returns)[0], counts > 0
@@ -127,7 +73,7 @@ def main() -> None:
             done.result()
     rows = []
     for name, (steps, target) in GAMES.items():
-        scores = [[each["return"] for each in results(folder, name, t)] for t in TRAINERS]
+        scores = [[each["return"] for each in kept(folder, name, t)] for t in TRAINERS]
         cells = [spread(each, ",.1f") if each else "" for each in scores]
         rows.append((f"`{name}`", f"{steps:,}", f"{target:,}", *cells))
     print_table(("Environment", "Steps", "Target", *TRAINERS.values()), rows)

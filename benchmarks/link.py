@@ -25,8 +25,9 @@ from rinkside_envs.polypuck.task import PolyPuckTask
 from rinkside_envs.referee import Referee
 from rinkside_proto import Link, LinkLostError, limits
 from rinkside_proto.client import ClientEnd
-from rinkside_proto.deltas import Mirror, Publisher
+from rinkside_proto.deltas import Publisher
 from rinkside_proto.host import HostEnd
+from rinkside_proto.mirror import Mirror
 from tests.support.fuzzer import fuzz
 from tests.support.weather import CLEAR, Weather
 from tests.support.worker import Worker, polypuck

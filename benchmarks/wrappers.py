@@ -14,6 +14,7 @@ import numpy as np
 from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env
 from rinkside_envs.external.gym_host import gym_command, gym_game
+from rinkside_envs.external.gym_source import Source
 from rinkside_envs.zoo import ParallelGameEnv
 
 POLYPUCK = "rinkside/polypuck-v0"
@@ -80,9 +81,9 @@ def vector(name, size, mode=None):
 
 
 def served(name):
-    game, random = gym_game(name), np.random.default_rng(1)
+    game, random = gym_game(Source(name)), np.random.default_rng(1)
     inputs = np.empty((SLOTS, len(game.spaces.observations)), np.float32)
-    with connect(Endpoint(gym_command(name), SLOTS)) as link:
+    with connect(Endpoint(gym_command(Source(name)), SLOTS)) as link:
         env = Env(game, link)
         env.begin(env.players.slots, env.players.slots, None)
 

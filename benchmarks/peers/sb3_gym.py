@@ -1,5 +1,7 @@
 """Stable-Baselines3's PPO on a Gymnasium environment, with its defaults or its zoo's values."""
 
+import copy
+import time
 from typing import Any
 
 import numpy as np
@@ -48,6 +50,14 @@ ZOO: dict[str, dict[str, Any]] = {
         },
     },
 }
+# For sb3-contrib's RecurrentPPO: the zoo's hyperparams/ppo_lstm.yml on CartPole without velocities.
+LSTM: dict[str, Any] = ZOO["CartPole-v1"] | {
+    "normalize": True, "recurrent": True,
+    "policy_kwargs": {
+        "ortho_init": False, "activation_fn": torch.nn.ReLU, "lstm_hidden_size": 64,
+        "net_arch": [64],
+    },
+}
 # fmt: on
 
 
@@ -65,18 +75,26 @@ class Returns(BaseCallback):
 
 
 def learn(
-    name: str, steps: int, seed: int, tuned: bool, episodes: int
-) -> tuple[float, list[tuple[int, float]]]:
-    """The mean return of the better way of acting, as our exam would choose, and the curve."""
-    settings = dict(ZOO[name]) if tuned else {}
+    name: str, steps: int, seed: int, tuning: dict[str, Any], episodes: int
+) -> dict[str, Any]:
+    """As `in_process.Result`. It is judged by its better way of acting, as our exam would."""
+    torch.set_num_threads(1)
+    settings = copy.deepcopy(tuning)
     normalize, count = settings.pop("normalize", False), settings.pop("n_envs", 1)
     env: VecEnv = make_vec_env(name, count, seed)
     trial: VecEnv = make_vec_env(name, 10, seed + 1_000)
     if normalize:
         env = VecNormalize(env, gamma=settings.get("gamma", 0.99))
         trial = VecNormalize(trial, training=False, norm_reward=False)
-    model, returns = PPO("MlpPolicy", env, seed=seed, device="cpu", **settings), Returns()
-    model.learn(steps, returns)
+    if settings.pop("recurrent", False):
+        from sb3_contrib import RecurrentPPO
+
+        model: Any = RecurrentPPO("MlpLstmPolicy", env, seed=seed, device="cpu", **settings)
+    else:
+        model = PPO("MlpPolicy", env, seed=seed, device="cpu", **settings)
+    started = time.monotonic()
+    model.learn(steps, returns := Returns())
+    seconds = time.monotonic() - started
     sync_envs_normalization(env, trial)
     ways = [evaluate_policy(model, trial, episodes, likeliest)[0] for likeliest in (True, False)]
-    return float(np.max(ways)), returns.curve
+    return {"return": float(np.max(ways)), "seconds": seconds, "curve": returns.curve}

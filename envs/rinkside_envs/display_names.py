@@ -1,11 +1,12 @@
-"""What scoreboards and messages call players and results."""
+"""What scoreboards and messages call players and results, and how they list names."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rinkside_envs.env import Env
 from rinkside_proto.table import CLIENT, GameInfo, Records
 
+MAX_LISTED = 8
 PERSON = "You"
 STRANGER = "client"
 RESULTS = {1: "won", 0: "drew", -1: "lost"}
@@ -26,3 +27,8 @@ def short_name(player: str) -> str:
 
 def client_names(env: Env, slot: int, player: str, opponent: str) -> dict[int, str]:
     return dict.fromkeys(env.link.seats, opponent) | {int(env.players.seats[slot]): player}
+
+
+def listed(items: Sequence[str]) -> str:
+    rest = len(items) - MAX_LISTED
+    return ", ".join(items[:MAX_LISTED]) + f" and {rest:,} more" * (rest > 0)

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rinkside_envs.game import Floats, Game, Ints, Players
+from rinkside_envs.observer import observe_groups
+from rinkside_envs.spaces import Groups
 from rinkside_proto import End, Link
 from rinkside_proto.errors import UserError
 from rinkside_proto.table import CLIENT, Board, GameInfo, Records
@@ -46,7 +48,7 @@ class Env:
         self._row_at = np.full(link.holders.shape, -1, np.int32)  # [slot, seat]
         self._row_at[self.players] = np.arange(self.size)
         self._match_end = np.full(link.matches, End.CUT, np.int8)
-        self._task = game.task()
+        self.spaces, self._task = game.spaces, game.task()
         self._seat_acting = link.board["seats"]["acting"]
         self._own_seats = np.ravel_multi_index(self.players, link.holders.shape)
         self._numbers = np.zeros(self.size, np.float32)  # of the matches that `totals` belongs to
@@ -91,6 +93,9 @@ class Env:
 
     def observe(self, out: Floats) -> None:
         self._task.observe(self.link.board, self.players, out)
+
+    def observe_groups(self, out: Groups) -> None:
+        observe_groups(self._task, self.spaces, self.link.board, self.players, out)
 
     def act(self, actions: Floats) -> None:
         self._task.command(self.link.board, self.players, actions, self.link.commands)

@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from rinkside_envs.spaces import Groups
+from rinkside_envs.spaces import Spaces as Spaces  # where games and tasks import it from
 from rinkside_proto.table import Board, GameInfo, Records
 
 EXTERNAL = "external"  # stands for any game that describes itself in its handshake
@@ -65,27 +67,18 @@ class Task(Protocol):
         """
 
 
+class GroupedTask(Task, Protocol):
+    """The task of spaces that have grids, entities or a mask."""
+
+    def observe_groups(self, board: Board, players: Players, out: Groups) -> None:
+        """Fill each out[name][player], in the shape that `Spaces.groups` gives."""
+
+
 class PhasedTask(Task, Protocol):
     """The task of a game with `phases`, in each of which a different policy may play."""
 
     def phase(self, board: Board, players: Players) -> Ints:
         """Each player's phase, as an index into the game's `phases`."""
-
-
-@dataclass(frozen=True)
-class Spaces:
-    """The inputs and outputs of a task. A policy fits the task whose spaces equal its own."""
-
-    version: int  # raised when an input or an action changes its meaning
-    observations: tuple[str, ...]  # one name per input
-    actions: dict[str, tuple[str, ...]]  # each branch's name and choices
-    amounts: tuple[str, ...] = ()  # the names of the continuous actions
-    # Whether the inputs come in any scale. A policy keeps the answer that it was trained with.
-    normalize: bool = field(default=True, compare=False)
-
-    @property
-    def action_width(self) -> int:
-        return len(self.actions) + len(self.amounts)
 
 
 @dataclass(frozen=True)

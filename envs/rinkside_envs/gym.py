@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rinkside_envs.game import Floats, Game, Ints, Players
 from rinkside_envs.gym_base import RENDER_MODES, GymBase
+from rinkside_envs.spaces import MASK
 from rinkside_proto import End
 from rinkside_proto.errors import UserError
 from rinkside_proto.table import GameInfo
@@ -42,7 +43,7 @@ class GameEnv(gymnasium.Env[Floats, Any]):
         self._base.start(self._base.env.players.slots, self.np_random, self._opponent)
         self._paid = 0.0  # what is earned before the first decision comes with the first step
         self._wait_for_turn()
-        return self._base.observe()[0], {}
+        return self._base.observe()[0], self._mask()
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, Info]:
         base, env = self._base, self._base.env
@@ -51,11 +52,14 @@ class GameEnv(gymnasium.Env[Floats, Any]):
         self._wait_for_turn()
         paid, self._paid = self._paid, float(env.returns[0])
         end = int(env.end[0])
-        info = {"result": int(env.results(env.players.slots)[0])} if end else {}
+        info = {"result": int(env.results(env.players.slots)[0])} if end else self._mask()
         return base.observe()[0], self._paid - paid, end == End.FINISHED, end == End.CUT, info
 
     def render(self) -> Any:
         return self._base.picture(0) if self.render_mode else None
+
+    def _mask(self) -> Info:
+        return {MASK: self._base.mask()[0]} if self._base.game.spaces.masked else {}
 
     def _wait_for_turn(self) -> None:
         env = self._base.env
@@ -94,7 +98,7 @@ class GameVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         slots = self._base.env.players.slots[(options or {}).get("reset_mask", slice(None))]
         self._base.start(slots, self.np_random, self._opponent)
         self._ended = np.setdiff1d(self._ended, slots)
-        return self._base.observe(), self._waiting()
+        return self._base.observe(), self._turns()
 
     def step(self, actions: Any) -> tuple[Floats, Floats, Flags, Flags, Info]:
         base, env = self._base, self._base.env
@@ -105,7 +109,7 @@ class GameVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         rewards = env.rewards
         terminated, truncated = env.end == End.FINISHED.value, env.end == End.CUT.value
         info = self._conclude(ended) if len(ended) else {}
-        return base.observe(), rewards, terminated, truncated, info | self._waiting()
+        return base.observe(), rewards, terminated, truncated, info | self._turns()
 
     def render(self) -> Any:
         return tuple(map(self._base.picture, range(self.num_envs))) if self.render_mode else None
@@ -125,11 +129,14 @@ class GameVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         base.start(ended, self.np_random, self._opponent)
         return {"final_obs": last, "_final_obs": mask, "final_info": info, "_final_info": mask}
 
-    def _waiting(self) -> Info:
-        """Marks the matches in which it is not the player's turn, so its next action is ignored."""
+    def _turns(self) -> Info:
+        """Marks the matches in which it is not the player's turn, and gives any mask."""
         env = self._base.env
         waiting = ~env.acting & (env.end == End.RUNNING.value)
-        return {"waiting": waiting, "_waiting": waiting} if waiting.any() else {}
+        info = {"waiting": waiting, "_waiting": waiting} if waiting.any() else {}
+        if self._base.game.spaces.masked:
+            info |= {MASK: self._base.mask(), f"_{MASK}": env.acting.copy()}
+        return info
 
 
 def _choose_bot(name: str | None, info: GameInfo) -> str | None:

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from rinkside_envs.env import Env, every_seat
 from rinkside_envs.game import Floats, Game, Ints, Players, Spaces
 from rinkside_envs.local_link import LocalLink
+from rinkside_envs.observer import flattened
 from rinkside_envs.registry import load_game
+from rinkside_envs.spaces import MASK
 from rinkside_envs.validation import check_names, check_options
 from rinkside_proto.errors import UserError, unknown
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
@@ -30,7 +32,7 @@ class GymBase:
         render_mode: str | None,
         all_seats: bool = False,
     ) -> None:
-        self.game = game = load_game(game) if isinstance(game, str) else game
+        self.game = game = flattened(load_game(game) if isinstance(game, str) else game)
         if render_mode and render_mode not in RENDER_MODES:
             raise UserError(unknown("render mode", render_mode, RENDER_MODES))
         check_names("rewards", "reward term", rewards or {}, game.rewards)
@@ -48,6 +50,7 @@ class GymBase:
         self.task = game.task()
         self._options = options
         self._choices = np.array([len(choices) for choices in game.spaces.actions.values()])
+        self._limits = game.spaces.amount_limits
         self._begun = False
 
     def request(self, slots: Ints, random: np.random.Generator, opponent: str | None) -> None:
@@ -82,7 +85,7 @@ class GymBase:
             wrong = rows[~valid.all(axis=1) | np.isnan(amounts).any(axis=1)][0]
             raise UserError(f"the action {wrong.tolist()} is not in {self.action_space}")
         if amounts.size:
-            amounts.clip(-1, 1, out=amounts)
+            amounts.clip(-self._limits, self._limits, out=amounts)
         return rows
 
     def observe(self, players: Players | None = None) -> Floats:
@@ -91,6 +94,11 @@ class GymBase:
         observations = np.empty((len(players.slots), *self.observation_space.shape), np.float32)
         self.task.observe(self.link.board, players, observations)
         return observations
+
+    def mask(self) -> NDArray[np.bool_]:
+        """[player, choice] through all the branches."""
+        self.env.observe_groups(groups := self.game.spaces.allocate(self.env.size))
+        return groups[MASK]
 
     def picture(self, slot: int) -> NDArray[np.uint8]:
         from rinkside_envs.viewer.gif import still  # needs the extra `viewer`
@@ -103,5 +111,5 @@ def _action_space(declared: Spaces) -> spaces.Space[Any]:
     if declared.actions:
         parts.append(spaces.MultiDiscrete([len(each) for each in declared.actions.values()]))
     if declared.amounts:
-        parts.append(spaces.Box(-1, 1, (len(declared.amounts),)))
+        parts.append(spaces.Box(-declared.amount_limits, declared.amount_limits))
     return spaces.Tuple(parts) if len(parts) > 1 else parts[0]

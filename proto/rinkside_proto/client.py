@@ -11,7 +11,7 @@ import secrets
 
 from rinkside_proto import limits, wire
 from rinkside_proto import link_pb2 as pb
-from rinkside_proto.deltas import Mirror, Publisher, parse_update
+from rinkside_proto.deltas import Publisher
 from rinkside_proto.errors import (
     FullError,
     LinkLostError,
@@ -19,6 +19,7 @@ from rinkside_proto.errors import (
     RefusedError,
     SilenceError,
 )
+from rinkside_proto.mirror import Mirror, parse_update
 from rinkside_proto.parts import Stream
 from rinkside_proto.table import new_board
 from rinkside_proto.welcome import Welcome

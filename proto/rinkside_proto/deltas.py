@@ -6,21 +6,19 @@ The rules kept here:
   its threshold, and the update in which each row or cell last changed. It keeps no history.
 - An update holds absolute values for all that changed since the last acknowledged one, so any
   update may be lost.
-- An update has at most one vector of each id, and the mirror checks all before it applies any.
+- An update has at most one vector of each id.
 
 A NumPy call costs as much as its work on a thousand values, so channels are laid end to end and
 compared or checked together. Floats cross protobuf as bytes, since it converts a list one by one.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
 from rinkside_proto import link_pb2 as pb
-from rinkside_proto.errors import ProtocolError
-from rinkside_proto.table import Board, Channel, Field, Records, as_floats
+from rinkside_proto.table import Board, Channel, Records, as_floats, as_values
 
 Rows = NDArray[np.float32]
 Slots = NDArray[np.integer]
@@ -38,18 +36,21 @@ np.empty(2**24, np.uint8)
 
 class Publisher:
     def __init__(self, channels: Sequence[Channel], board: Board) -> None:
-        self._copies: list[_RowCopy | _WideCopy | _GridCopy] = []
-        plain = [channel for channel in channels if not channel.cell_id]
+        self._copies: list[_RowCopy | _WideCopy | _SparseCopy] = []
+        self._byte_copies = [_ByteCopy(c, board) for c in channels if c.holds_bytes]
+        plain = [channel for channel in channels if not (channel.cell_id or channel.holds_bytes)]
         wide = [c for c in plain if c.width >= WIDE_ROW and not c.threshold]
         if narrow := [channel for channel in plain if channel not in wide]:
             self._copies.append(_RowCopy(narrow, board))
         self._copies += (_WideCopy(channel, board) for channel in wide)
-        self._copies += (_GridCopy(channel, board) for channel in channels if channel.cell_id)
+        self._copies += (_SparseCopy(channel, board) for channel in channels if channel.cell_id)
 
     def publish(self, number: int, started: Slots = NO_SLOTS) -> None:
         """Bring the copy up to date, and exactly so in the slots where a match has just started."""
         for copy in self._copies:
             copy.refresh(number, started)
+        for byte_copy in self._byte_copies:
+            byte_copy.refresh(number)
 
     def changes(self, since: int) -> pb.PackedUpdate:
         """All that changed after update `since`; everything, if that is 0."""
@@ -59,6 +60,8 @@ class Publisher:
             for vector_id, values in copy.changes(since):
                 if values:
                     add(id=vector_id, values=values)
+        for byte_copy in self._byte_copies:
+            byte_copy.add_changes(since, update)
         return update
 
 
@@ -78,7 +81,7 @@ class _RowCopy:
         # The same values as they are sent, with the slot in front of each row.
         self._wire = np.concatenate([_with_slots(np.arange(matches), r).ravel() for r in live])
         self._wire_rows = [
-            (channel.id, _as_items(rows), slice(at * matches, (at + 1) * matches))
+            (channel.id, as_items(rows), slice(at * matches, (at + 1) * matches))
             for at, (channel, rows) in enumerate(_split(self._wire, channels, matches, extra=1))
         ]
         self._inexact = [rows for c, rows in _split(self._values, channels, matches) if c.threshold]
@@ -116,8 +119,27 @@ class _WideCopy:
         yield self._id, self._wire[self._changed_in > since].tobytes()
 
 
-class _GridCopy:
-    """The published copy of one grid. Indices are numbered through all of its rows."""
+class _ByteCopy:
+    """The published copy of one channel of bytes, such as a camera's pictures."""
+
+    def __init__(self, channel: Channel, board: Board) -> None:
+        self._id = channel.id
+        self._live = as_values(board[channel.name]).reshape(-1, channel.width)
+        self._rows = self._live.copy()
+        self._changed_in = np.ones(len(self._live), np.int64)
+
+    def refresh(self, number: int) -> None:
+        self._changed_in[(self._live != self._rows).any(axis=1)] = number
+        self._rows[:] = self._live
+
+    def add_changes(self, since: int, update: pb.PackedUpdate) -> None:
+        if len(slots := (self._changed_in > since).nonzero()[0]):
+            values, data = slots.astype(FLOAT).tobytes(), self._rows[slots].tobytes()
+            update.vectors.add(id=self._id, values=values, data=data)
+
+
+class _SparseCopy:
+    """The published copy of one sparse channel. Indices are numbered through all of its rows."""
 
     def __init__(self, channel: Channel, board: Board) -> None:
         self._channel = channel
@@ -196,108 +218,6 @@ def _split(
         yield channel, own.reshape(matches, -1)
 
 
-def parse_update(payload: bytes) -> pb.Update:
-    try:
-        return pb.Update.FromString(payload)
-    except DecodeError as error:
-        raise ProtocolError("an update is not a protobuf Update message") from error
-
-
-class Mirror:
-    """Writes a peer's updates into a board."""
-
-    def __init__(self, channels: Iterable[Channel], board: Board) -> None:
-        self._readers: dict[int, _RowReader] = {}
-        for channel in channels:
-            values = as_floats(board[channel.name])
-            self._readers[channel.id] = _RowReader(channel, values)
-            if channel.cell_id:
-                self._readers[channel.cell_id] = _CellReader(channel, values)
-
-    def apply(self, update: pb.Update | pb.PackedUpdate) -> None:
-        """Apply all of the update, or raise ProtocolError and apply none."""
-        vectors: dict[_RowReader, bytes] = {}
-        # However the peer wrote its floats, protobuf writes them packed.
-        for vector in pb.PackedUpdate.FromString(update.SerializeToString()).vectors:
-            if (reader := self._readers.get(vector.id)) is None:
-                raise ProtocolError(f"vector id {vector.id} is not in the channel table")
-            if reader in vectors:
-                raise ProtocolError(f"vector id {vector.id} comes twice in one update")
-            vectors[reader] = vector.values
-        if len(_invalid(vectors)):
-            for reader, data in vectors.items():
-                if len(invalid := _invalid({reader: data})):
-                    raise ProtocolError(reader.explain(data, invalid[0]))
-        for reader, data in vectors.items():
-            reader.write(data)
-
-
-def _invalid(vectors: dict[_RowReader, bytes]) -> NDArray[np.intp]:
-    """Where a value does not fit its field, in all the vectors end to end."""
-    lows, highs, wholes = [], [], []
-    for reader, data in vectors.items():
-        rows = reader.count_rows(data)
-        lows.append(reader.lows * rows)
-        highs.append(reader.highs * rows)
-        wholes.append(reader.wholes * rows)
-    values = np.frombuffer(b"".join(vectors.values()), FLOAT)
-    valid = values >= np.frombuffer(b"".join(lows), FLOAT)
-    valid &= values <= np.frombuffer(b"".join(highs), FLOAT)
-    if len(outside := (~valid).nonzero()[0]):
-        return outside
-    return (np.frombuffer(b"".join(wholes), bool) & (np.floor(values) != values)).nonzero()[0]
-
-
-class _RowReader:
-    """Reads rows of (slot, every value of the channel)."""
-
-    def __init__(self, channel: Channel, values: Rows) -> None:
-        self._name = channel.name
-        self._values = values
-        self._rows = _as_items(values)
-        self._wire_row = np.dtype([("slot", FLOAT), ("values", self._rows.dtype)])
-        self._fields = (Field("slot", 0, len(values) - 1, whole=True), *self._columns(channel))
-        # What one row allows, as bytes, which are the quickest thing to repeat for each row.
-        self.lows = np.array([field.low for field in self._fields], FLOAT).tobytes()
-        self.highs = np.array([field.high for field in self._fields], FLOAT).tobytes()
-        self.wholes = bytes(field.whole for field in self._fields)
-
-    def _columns(self, channel: Channel) -> tuple[Field, ...]:
-        return channel.fields * (channel.width // len(channel.fields))
-
-    def count_rows(self, data: bytes) -> int:
-        rows, rest = divmod(len(data), len(self.lows))
-        if rest:
-            raise ProtocolError(
-                f"channel {self._name!r} has {len(data) // FLOAT.itemsize} values, "
-                f"not rows of {len(self._fields)}"
-            )
-        return rows
-
-    def explain(self, data: bytes, index: int) -> str:
-        values, column = np.frombuffer(data, FLOAT), index % len(self._fields)
-        field, slot = self._fields[column], values[index - column]
-        return (
-            f"{self._name}.{field.name} is {values[index]:g} in slot {slot:g}, but "
-            f"must be a {'whole ' * field.whole}number from {field.low:g} to {field.high:g}"
-        )
-
-    def write(self, data: bytes) -> None:
-        rows = np.frombuffer(data, self._wire_row)
-        self._rows.put(rows["slot"].astype(np.intp), rows["values"])
-
-
-class _CellReader(_RowReader):
-    """Reads a grid's rows of (slot, index, value)."""
-
-    def _columns(self, channel: Channel) -> tuple[Field, ...]:
-        return Field("index", 0, channel.width - 1, whole=True), channel.fields[0]
-
-    def write(self, data: bytes) -> None:
-        cells = np.frombuffer(data, FLOAT)
-        self._values[cells[0::3].astype(np.intp), cells[1::3].astype(np.intp)] = cells[2::3]
-
-
-def _as_items(values: Rows) -> Records:
+def as_items(values: Rows) -> Records:
     """The same memory with each row as one item, which NumPy moves several times faster."""
     return values.view((np.void, values[0].nbytes))[:, 0]

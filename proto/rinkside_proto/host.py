@@ -15,8 +15,9 @@ from dataclasses import dataclass
 
 from rinkside_proto import limits, wire
 from rinkside_proto import link_pb2 as pb
-from rinkside_proto.deltas import NO_SLOTS, Mirror, Publisher, Slots, parse_update
+from rinkside_proto.deltas import NO_SLOTS, Publisher, Slots
 from rinkside_proto.errors import LinkLostError, ProtocolError
+from rinkside_proto.mirror import Mirror, parse_update
 from rinkside_proto.parts import Stream
 from rinkside_proto.table import Board, GameInfo, new_board
 from rinkside_proto.udp import TOKEN_VARIABLE, Address, largest_datagram

@@ -8,20 +8,24 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class CustomVector(_message.Message):
-    __slots__ = ("id", "values")
+    __slots__ = ("id", "values", "data")
     ID_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
     id: int
     values: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, id: _Optional[int] = ..., values: _Optional[_Iterable[float]] = ...) -> None: ...
+    data: bytes
+    def __init__(self, id: _Optional[int] = ..., values: _Optional[_Iterable[float]] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class PackedVector(_message.Message):
-    __slots__ = ("id", "values")
+    __slots__ = ("id", "values", "data")
     ID_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
     id: int
     values: bytes
-    def __init__(self, id: _Optional[int] = ..., values: _Optional[bytes] = ...) -> None: ...
+    data: bytes
+    def __init__(self, id: _Optional[int] = ..., values: _Optional[bytes] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class Update(_message.Message):
     __slots__ = ("welcome", "vectors")
@@ -76,20 +80,34 @@ class Game(_message.Message):
     def __init__(self, name: _Optional[str] = ..., rules_version: _Optional[int] = ..., tick_rate: _Optional[float] = ..., decision_ticks: _Optional[int] = ..., seats: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., channels: _Optional[_Iterable[_Union[Channel, _Mapping]]] = ..., commands: _Optional[_Iterable[_Union[Field, _Mapping]]] = ..., options: _Optional[_Iterable[_Union[Field, _Mapping]]] = ...) -> None: ...
 
 class Channel(_message.Message):
-    __slots__ = ("id", "name", "fields", "shape", "threshold", "cell_id")
+    __slots__ = ("id", "name", "fields", "shape", "threshold", "cell_id", "kind", "holds_bytes")
+    class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        STATE: _ClassVar[Channel.Kind]
+        GRID: _ClassVar[Channel.Kind]
+        ENTITIES: _ClassVar[Channel.Kind]
+        MASK: _ClassVar[Channel.Kind]
+    STATE: Channel.Kind
+    GRID: Channel.Kind
+    ENTITIES: Channel.Kind
+    MASK: Channel.Kind
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     FIELDS_FIELD_NUMBER: _ClassVar[int]
     SHAPE_FIELD_NUMBER: _ClassVar[int]
     THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     CELL_ID_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    HOLDS_BYTES_FIELD_NUMBER: _ClassVar[int]
     id: int
     name: str
     fields: _containers.RepeatedCompositeFieldContainer[Field]
     shape: _containers.RepeatedScalarFieldContainer[int]
     threshold: float
     cell_id: int
-    def __init__(self, id: _Optional[int] = ..., name: _Optional[str] = ..., fields: _Optional[_Iterable[_Union[Field, _Mapping]]] = ..., shape: _Optional[_Iterable[int]] = ..., threshold: _Optional[float] = ..., cell_id: _Optional[int] = ...) -> None: ...
+    kind: Channel.Kind
+    holds_bytes: bool
+    def __init__(self, id: _Optional[int] = ..., name: _Optional[str] = ..., fields: _Optional[_Iterable[_Union[Field, _Mapping]]] = ..., shape: _Optional[_Iterable[int]] = ..., threshold: _Optional[float] = ..., cell_id: _Optional[int] = ..., kind: _Optional[_Union[Channel.Kind, str]] = ..., holds_bytes: _Optional[bool] = ...) -> None: ...
 
 class Field(_message.Message):
     __slots__ = ("name", "low", "high", "whole", "default")

@@ -1,7 +1,7 @@
 """What a host declares in the handshake: its game and the channels that carry the game's state.
 
-A channel is an array with one row per match. Every value is a 32-bit float with a name and a
-range, so each end holds it as a NumPy structured array: `board["puck"]["x"][slot]`.
+A channel is an array with one row per match. Every value is a 32-bit float or a byte, with a name
+and a range, so each end holds it as a NumPy structured array: `board["puck"]["x"][slot]`.
 """
 
 import dataclasses
@@ -35,6 +35,15 @@ class End(IntEnum):
     CUT = 2
 
 
+class Kind(IntEnum):
+    """What a policy makes of a channel. link.proto gives each one's shape."""
+
+    STATE = 0
+    GRID = 1
+    ENTITIES = 2
+    MASK = 3
+
+
 @dataclass(frozen=True)
 class Field:
     """One named float. The receiver refuses a value outside [low, high]."""
@@ -55,9 +64,9 @@ def counter(name: str) -> Field:
 class Channel:
     """An array of `shape` records per match, sent when a value moves more than `threshold`.
 
-    A grid, which has a `cell_id`, sends single changed values rather than its whole row. It may
-    name each (channel, field) that it `changes_with`: the host then searches it only where one of
-    them has changed or a match has started. Clients are not told of this promise.
+    A sparse channel, which has a `cell_id`, sends single changed values rather than its whole row.
+    It may name each (channel, field) that it `changes_with`: the host then searches it only where
+    one of them has changed or a match has started. Clients are not told of this promise.
     """
 
     id: int
@@ -67,15 +76,22 @@ class Channel:
     threshold: float = 0.0
     cell_id: int = 0
     changes_with: tuple[tuple[str, str], ...] = dataclasses.field(default=(), compare=False)
+    kind: Kind = Kind.STATE
+    holds_bytes: bool = False
 
     @property
     def width(self) -> int:
         return math.prod(self.shape) * len(self.fields)
 
+    @property
+    def floats(self) -> int:
+        """The room that a row takes."""
+        return math.ceil(self.width / 4) if self.holds_bytes else self.width
+
     def allocate(self, matches: int) -> Records:
-        dtype = np.dtype([(field.name, np.float32) for field in self.fields])
-        records = np.zeros((matches, *self.shape), dtype)
-        for field in self.fields:
+        value = np.uint8 if self.holds_bytes else np.float32
+        records = np.zeros((matches, *self.shape), [(field.name, value) for field in self.fields])
+        for field in () if self.holds_bytes else self.fields:
             records[field.name] = field.default
         return records
 
@@ -142,6 +158,11 @@ def new_board(channels: Iterable[Channel], matches: int) -> Board:
 def as_floats(records: Records) -> NDArray[np.float32]:
     """The same memory as a [matches, width] array."""
     return records.reshape(len(records), -1).view(np.float32)
+
+
+def as_values(records: Records) -> NDArray[Any]:
+    """The same memory as floats or bytes, with the fields along one more axis."""
+    return records[..., None].view(records.dtype[0])
 
 
 def next_number(numbers: NDArray[np.float32]) -> NDArray[np.float32]:

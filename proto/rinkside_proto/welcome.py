@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from rinkside_proto import limits
 from rinkside_proto import link_pb2 as pb
 from rinkside_proto.errors import ProtocolError
-from rinkside_proto.table import FIRST_GAME_CHANNEL, FLOAT_MAX, Channel, Field, GameInfo
+from rinkside_proto.table import FIRST_GAME_CHANNEL, FLOAT_MAX, Channel, Field, GameInfo, Kind
 from rinkside_proto.wire import printable
 
 _NAME = re.compile(rf"\w[\w .:/-]{{0,{limits.MAX_NAME_LENGTH - 1}}}")
@@ -69,21 +69,23 @@ def check_game(game: GameInfo, matches: int) -> None:
         if not plain.issuperset(channel.changes_with):
             raise ProtocolError(
                 f"{channel.name!r} changes with {channel.changes_with!r}, but that should be "
-                "(channel, field) pairs, of channels that are not grids"
+                "(channel, field) pairs, of channels that are not sparse"
             )
     for field in (*game.commands, *game.options):  # a client starts by sending these
         _within(f"the default of {field.name!r}", field.default, field.low, field.high)
         if field.whole and field.default % 1:
             raise ProtocolError(f"the default of {field.name!r} is not a whole number")
-    floats = matches * sum(1 + channel.width for channel in channels)
+    floats = matches * sum(1 + channel.floats for channel in channels)
     _within("the number of values in all matches", floats, 1, limits.MAX_STATE_FLOATS)
 
 
 def _check_channel(channel: Channel) -> None:
     of = f"of channel {channel.name!r}"
     _within(f"the number of dimensions {of}", len(channel.shape), 0, limits.MAX_DIMENSIONS)
-    _within(f"the width {of}", channel.width, 1, limits.MAX_WIDTH)
+    _within(f"the width {of}", channel.floats, 1, limits.MAX_WIDTH)
     _within(f"the threshold {of}", channel.threshold, 0, FLOAT_MAX)
+    if channel.holds_bytes and (channel.threshold or channel.cell_id):
+        raise ProtocolError(f"channel {channel.name!r} holds bytes, which are always sent whole")
     most_fields = 1 if channel.cell_id else limits.MAX_FIELDS
     _within(f"the number of fields {of}", len(channel.fields), 1, most_fields)
     _names("field", [field.name for field in channel.fields])
@@ -122,12 +124,23 @@ def _game(game: pb.Game) -> GameInfo:
         decision_ticks=game.decision_ticks,
         seats=game.seats,
         bots=tuple(game.bots),
-        channels=tuple(
-            Channel(c.id, c.name, _fields(c.fields), tuple(c.shape), c.threshold, c.cell_id)
-            for c in game.channels
-        ),
+        channels=tuple(map(_channel, game.channels)),
         commands=_fields(game.commands),
         options=_fields(game.options),
+    )
+
+
+def _channel(message: pb.Channel) -> Channel:
+    _within(f"the kind of channel {printable(message.name)!r}", message.kind, 0, max(Kind))
+    return Channel(
+        message.id,
+        message.name,
+        _fields(message.fields),
+        tuple(message.shape),
+        message.threshold,
+        message.cell_id,
+        kind=Kind(message.kind),
+        holds_bytes=message.holds_bytes,
     )
 
 

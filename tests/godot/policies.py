@@ -2,22 +2,34 @@
 
 import numpy as np
 
+from rinkside_envs.spaces import MASK, Entities, Grid, Spaces
 from rinkside_rl.model.inference import Inference
 from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Metadata, Policy
-from rinkside_rl.model.spec import INPUTS
+from rinkside_rl.model.spec import INPUTS, MEMORY
+
+GROUPED = Spaces(
+    1,
+    tuple("abcde"),
+    {"move": ("left", "stay", "right"), "fire": ("no", "yes")},
+    ("aim", "power"),
+    grids=(Grid("tiles", 7, 18, ("wall", "coin", "foe")),),
+    entities=(Entities("shots", 6, ("dx", "dy", "speed")),),
+    masked=True,
+)
 
 
-def random_policy(game, spaces, hidden=(30, 17), rules_version=1, layer_norm=True):
+def random_policy(game, spaces, hidden=(30, 17), rules_version=1, layer_norm=True, memory=0):
     random = np.random.default_rng(0)
-    metadata = Metadata(game, rules_version, spaces, hidden, layer_norm=layer_norm)
+    metadata = Metadata(game, rules_version, spaces, hidden, layer_norm=layer_norm, memory=memory)
     weights = {
         name: random.normal(0, array.shape[-1] ** -0.5 if array.ndim > 1 else 0.1, array.shape)
         for name, array in Network(metadata.spec).weights().items()
     }
-    if spaces.normalize:
-        weights["inputs.mean"] = random.normal(0, 3, len(spaces.observations))
-        weights["inputs.deviation"] = random.uniform(0.5, 4, len(spaces.observations))
+    for name in [name.removesuffix("mean") for name in weights if name.endswith(".mean")]:
+        size = len(weights[f"{name}mean"])
+        weights[f"{name}mean"] = random.normal(0, 3, size)
+        weights[f"{name}deviation"] = random.uniform(0.5, 4, size)
     weights = {name: array.astype(np.float32) for name, array in weights.items()}
     return Policy(metadata, weights)
 
@@ -28,12 +40,26 @@ def wild_observations(spaces, count):
     return (3 * np.random.default_rng(1).standard_t(2, size)).astype(np.float32)
 
 
+def random_groups(policy, count):
+    """All that the policy takes, for so many players. Absent entities hold numbers too."""
+    spaces, rng = policy.metadata.spaces, np.random.default_rng(2)
+    groups = spaces.allocate(count)
+    for array in groups.values():
+        array[:] = rng.integers(2, size=array.shape) * rng.uniform(0, 9, array.shape)
+    if spaces.masked:
+        for logits in policy.spec.logits:
+            groups[MASK][:, logits.stop - 1] |= ~groups[MASK][:, logits].any(1)
+    memory = rng.uniform(-1, 1, (count, policy.metadata.memory)).astype("f")
+    own = {INPUTS: wild_observations(spaces, count), MEMORY: memory}
+    return groups | {name: array for name, array in own.items() if array.size}
+
+
 def disagreements(policy, game, decisions):
     """For each command, how far each (observations, action) pair is from what Python commands."""
     observations, actions = zip(*decisions, strict=True)
     wanted = game.info.command_channels[-1].allocate(len(decisions))
     players = np.arange(len(decisions)), np.zeros(len(decisions), int)
-    likeliest = Inference(policy).likeliest(np.array(observations, np.float32))
+    likeliest = Inference(policy).likeliest({INPUTS: np.array(observations, np.float32)})
     game.task().command({}, players, likeliest, wanted)
     return {
         name: np.abs([action[name] for action in actions] - wanted[name][:, 0])

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from rinkside_proto import ProtocolError
 from rinkside_proto import link_pb2 as pb
-from rinkside_proto.deltas import WIDE_ROW, Mirror, Publisher, parse_update
-from rinkside_proto.table import Channel, Field, as_floats, counter, new_board
+from rinkside_proto.deltas import WIDE_ROW, Publisher
+from rinkside_proto.mirror import Mirror, parse_update
+from rinkside_proto.table import Channel, Field, as_floats, as_values, counter, new_board
 from tests.support.network import snapshot
 
 MATCHES = 3
@@ -152,3 +153,31 @@ def test_a_grid_that_changes_with_a_field_is_searched_only_where_that_did():
     publisher.publish(2, started=np.array([2]))
     Mirror(channels, copy).apply(publisher.changes(since=1))
     assert copy["map"]["height"][:, 0, 1].tolist() == [0, 2, 2]
+
+
+PICTURES = (Channel(8, "camera", (Field("red"), Field("blue")), (2, 3), holds_bytes=True),)
+
+
+@given(st.lists(st.tuples(slot, st.binary(min_size=12, max_size=12), st.booleans()), min_size=1))
+def test_bytes_arrive_as_they_are_whatever_is_lost(frames):
+    live, copy = new_board(PICTURES, MATCHES), new_board(PICTURES, MATCHES)
+    publisher, mirror, acked = Publisher(PICTURES, live), Mirror(PICTURES, copy), 0
+    for number, (slot, picture, arrives) in enumerate(frames, start=2):
+        as_values(live["camera"])[slot].flat = list(picture)
+        publisher.publish(number)
+        if arrives:
+            mirror.apply(parse_update(publisher.changes(acked).SerializeToString()))
+            acked = number
+            assert copy["camera"].tobytes() == live["camera"].tobytes()
+            assert not publisher.changes(acked).vectors
+
+
+@pytest.mark.parametrize(
+    ("slots", "size", "words"), [([0, 1], 12, "12 bytes for 2 slots"), ([3], 12, "slot is 3")]
+)
+def test_bytes_that_do_not_match_their_slots_change_nothing(slots, size, words):
+    board = new_board(PICTURES, MATCHES)
+    update = pb.Update(vectors=[pb.CustomVector(id=8, values=slots, data=b"x" * size)])
+    with pytest.raises(ProtocolError, match=words):
+        Mirror(PICTURES, board).apply(update)
+    assert not as_values(board["camera"]).any()

@@ -10,6 +10,7 @@ from rinkside_envs.replay.file import read_replay
 from rinkside_envs.replay.playback import Playback
 from rinkside_rl.export import export
 from rinkside_rl.model.inference import Inference
+from rinkside_rl.model.spec import INPUTS
 from rinkside_rl.storage.checkpoint import read_checkpoint
 from rinkside_rl.storage.policy_file import read_policy
 from tests.support.cli import curves, rinkside_json
@@ -29,7 +30,7 @@ def latest(folder):
 @pytest.mark.parametrize("name", RUNS)
 def test_a_policy_chooses_the_same_actions(name):
     policy = read_policy(DATA / name / "policy.safetensors")
-    actions = Inference(policy).likeliest(observations(len(policy.metadata.spaces.observations)))
+    actions = Inference(policy).likeliest({INPUTS: observations(policy.spec.inputs)})
     np.testing.assert_allclose(actions, EXPECTED[name]["actions"], atol=1e-5)
 
 

@@ -2,7 +2,8 @@
 
 Such a host declares two channels with one record per seat. `observations` holds the inputs, and
 `rewards` each term's total so far in the match. Of its commands, a whole-number field is a branch
-with one choice per number, and any other is an amount between the field's ends.
+with one choice per number, and any other is an amount between the field's ends. Channels of a
+`Kind` add grids, entities and a mask.
 """
 
 import functools
@@ -10,8 +11,18 @@ import functools
 import numpy as np
 
 from rinkside_envs.game import Floats, Game, Players, Simulation, Spaces
+from rinkside_envs.spaces import MASK, Entities, Grid, Groups
 from rinkside_proto.errors import UserError
-from rinkside_proto.table import FLOAT_MAX, Board, Channel, Field, GameInfo, Records
+from rinkside_proto.table import (
+    FLOAT_MAX,
+    Board,
+    Channel,
+    Field,
+    GameInfo,
+    Kind,
+    Records,
+    as_values,
+)
 
 GYM_PREFIX = "gym:"
 MAX_CHOICES = 1_024
@@ -22,14 +33,28 @@ def external_game(info: GameInfo) -> Game:
     for field in branches:
         if field.high - field.low >= MAX_CHOICES:
             raise UserError(f"the action {field.name!r} has more than {MAX_CHOICES:,} choices")
-    for field in amounts:
-        if field.high - field.low >= FLOAT_MAX:
-            raise UserError(f"the action {field.name!r} needs a lowest and a highest value")
+    grids = tuple(
+        Grid(c.name, c.shape[1], c.shape[2], _fields(c), c.holds_bytes)
+        for c in _of_kind(info, Kind.GRID, "seat, row, column")
+    )
+    entities = tuple(
+        Entities(c.name, c.shape[1], _fields(c)[1:])
+        for c in _of_kind(info, Kind.ENTITIES, "seat, entity")
+    )
+    actions = {f.name: tuple(map(str, range(int(f.low), int(f.high) + 1))) for f in branches}
+    masks, choices = _of_kind(info, Kind.MASK, "seat, choice"), sum(map(len, actions.values()))
+    if [mask.width // info.seats for mask in masks] not in ([], [choices]):
+        raise UserError(f"{info.name} should declare one mask, of its {choices} choices")
+    flat = not (grids or entities) or any(c.name == "observations" for c in info.channels)
     spaces = Spaces(
         version=1,
-        observations=_names(info, "observations"),
-        actions={f.name: tuple(map(str, range(int(f.low), int(f.high) + 1))) for f in branches},
+        observations=_names(info, "observations") if flat else (),
+        actions=actions,
         amounts=tuple(field.name for field in amounts),
+        grids=grids,
+        entities=entities,
+        masked=bool(masks),
+        unbounded=tuple(field.name for field in amounts if _is_unbounded(field)),
     )
     terms = _names(info, "rewards")
     task, objective = functools.partial(ExternalTask, info), None if terms[1:] else terms[0]
@@ -47,13 +72,18 @@ class ExternalTask:
         info = game.info if isinstance(game, Game) else game
         whole = np.array([field.whole for field in info.commands])
         self._low, self._high = np.array([(field.low, field.high) for field in info.commands]).T
-        self._scale = np.where(whole, 1, (self._high - self._low) / 2)
-        self._zero = np.where(whole, self._low, self._low + self._scale)
+        self._zero, self._scale = np.array([_mapping(field) for field in info.commands]).T
+        self._channels = {MASK if c.kind == Kind.MASK else c.name: c.name for c in info.channels}
         # A policy puts its branches first, and the game may have declared them in any order.
         self._columns = np.argsort(~whole, kind="stable").argsort()
 
     def observe(self, board: Board, players: Players, out: Floats) -> None:
-        out[:] = _per_seat(board["observations"])[players]
+        if out.size:
+            out[:] = _per_seat(board["observations"])[players]
+
+    def observe_groups(self, board: Board, players: Players, out: Groups) -> None:
+        for name, array in out.items():
+            array[:] = as_values(board[self._channels[name]])[players].reshape(array.shape)
 
     def tally(self, board: Board, players: Players, out: Floats) -> None:
         out[:] = _per_seat(board["rewards"])[players]
@@ -67,8 +97,33 @@ def _split(commands: tuple[Field, ...]) -> tuple[list[Field], list[Field]]:
     return [f for f in commands if f.whole], [f for f in commands if not f.whole]
 
 
+def _is_unbounded(field: Field) -> bool:
+    return max(-field.low, field.high) >= FLOAT_MAX or field.high - field.low >= FLOAT_MAX
+
+
+def _mapping(field: Field) -> tuple[float, float]:
+    """The command for an action of 0, and its change for each 1 more."""
+    if field.whole:
+        return field.low, 1
+    if _is_unbounded(field):
+        return min(max(0, field.low), field.high), 1
+    return field.low + (half := (field.high - field.low) / 2), half
+
+
+def _of_kind(info: GameInfo, kind: Kind, axes: str) -> list[Channel]:
+    channels = [channel for channel in info.channels if channel.kind == kind]
+    for channel in channels:
+        if channel.shape[:1] != (info.seats,) or len(channel.shape) != len(axes.split()):
+            raise UserError(f"the channel {channel.name!r} should have the shape [{axes}]")
+    return channels
+
+
+def _fields(channel: Channel) -> tuple[str, ...]:
+    return tuple(field.name for field in channel.fields)
+
+
 def _per_seat(records: Records) -> Floats:
-    return records.reshape(*records.shape[:2], -1).view(np.float32)
+    return as_values(records).reshape(*records.shape[:2], -1)
 
 
 def _names(info: GameInfo, name: str) -> tuple[str, ...]:

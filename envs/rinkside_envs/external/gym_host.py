@@ -3,23 +3,37 @@
 import contextlib
 import dataclasses
 import functools
-import os
 import re
+import reprlib
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from rinkside_envs.external import GYM_PREFIX, external_game
-from rinkside_envs.external.gym_spaces import Actions, Observations, as_rewards
+from rinkside_envs.external import external_game
+from rinkside_envs.external.gym_actions import Actions, mask_of
+from rinkside_envs.external.gym_observations import ROOT, Observations
+from rinkside_envs.external.gym_source import Source
 from rinkside_envs.external.gym_wrappers import freeze_statistics
 from rinkside_envs.game import Game, Ints
 from rinkside_envs.host import serve_launcher
 from rinkside_envs.launcher import LOADING
-from rinkside_proto.errors import UserError
+from rinkside_envs.spaces import MASK
+from rinkside_proto.errors import GameError
 from rinkside_proto.limits import MAX_NAME_LENGTH, MAX_TICK_RATE
-from rinkside_proto.table import Board, Channel, End, Field, GameInfo, Records, as_floats
+from rinkside_proto.table import (
+    Board,
+    Channel,
+    End,
+    Field,
+    GameInfo,
+    Kind,
+    Records,
+    as_floats,
+    as_values,
+)
 
 DEFAULT_TICK_RATE = 30  # matters only in real time
 
@@ -29,30 +43,31 @@ _copies = contextlib.ExitStack()  # closes every environment that this process h
 class GymSimulation:
     """A tick is one `step`. Termination finishes a match, and truncation cuts it short."""
 
-    def __init__(self, name: str, board: Board) -> None:
+    def __init__(self, source: Source, board: Board) -> None:
         self.hidden: Board = {}
         self._envs, self._loading = [], True
         for number in range(len(board["match"])):
-            print(f"{LOADING}copy {number + 1} of {name}", flush=True)
-            self._envs.append(_copies.enter_context(_make(name)))
+            print(f"{LOADING}copy {number + 1} of {source.name}", flush=True)
+            self._envs.append(_copies.enter_context(source.make()))
         freeze_statistics(self._envs)
-        self._observations = Observations(self._envs[0].observation_space)
+        self._observations = Observations(self._envs[0].observation_space, source.flatten)
         self._actions = Actions(self._envs[0].action_space)
         self._match, self._seats = board["match"], board["seats"][:, 0]
-        self._inputs = as_floats(board["observations"])
+        self._seen = [as_values(board[channel.name]) for channel in self._observations.channels]
+        self._masks = board[MASK]["allowed"][:, 0] if MASK in board else None
         self._totals = as_floats(board["rewards"])[:, 0]
         self._returns = np.zeros(len(self._envs))  # in 64 bits, so that rounding does not add up
 
     def start(self, slots: Ints) -> None:
         seeds = self._match["seed"][slots].astype(int).tolist()
-        observations = []
+        firsts = []
         for slot, seed in zip(slots, seeds, strict=True):
             if self._loading:
                 print(f"{LOADING}match {slot + 1}", flush=True)
-            observations.append(self._envs[slot].reset(seed=seed)[0])
-        self._inputs[slots], self._loading = self._observations.encode(observations), False
+            firsts.append(self._envs[slot].reset(seed=seed))
         self._totals[slots] = self._returns[slots] = 0
-        self._seats["acting"][slots] = 1
+        self._seats["acting"][slots], self._loading = 1, False
+        self._show(slots, *zip(*firsts, strict=True))
 
     def advance(self, ticks: Ints, commands: Records) -> None:
         slots = ((ticks > 0) & (self._match["end"] == End.RUNNING.value)).nonzero()[0]
@@ -60,56 +75,79 @@ class GymSimulation:
             return
         actions = self._actions.decode(as_floats(commands)[slots])
         steps = [self._envs[s].step(a) for s, a in zip(slots.tolist(), actions, strict=True)]
-        observations, rewards, terminated, truncated, _ = zip(*steps, strict=True)
-        self._inputs[slots] = self._observations.encode(observations)
-        self._returns[slots] += as_rewards(rewards)
+        observations, rewards, terminated, truncated, infos = zip(*steps, strict=True)
+        self._returns[slots] += [r if isinstance(r, float) else _as_number(r) for r in rewards]
         self._totals[:] = self._returns
         for flags, end in ((truncated, End.CUT), (terminated, End.FINISHED)):
             if any(flags):
                 ended = slots[np.array(flags, bool)]
                 self._match["end"][ended] = end
                 self._seats["acting"][ended] = 0
+        self._show(slots, observations, infos)
+
+    def _show(self, slots: np.ndarray, observations: Sequence[Any], infos: Sequence[Any]) -> None:
+        for seen, values in zip(self._seen, self._observations.encode(observations), strict=True):
+            seen[slots] = values.reshape(-1, *seen.shape[1:])
+        if self._masks is not None:
+            for slot, observation, info in zip(slots.tolist(), observations, infos, strict=True):
+                if self._seats["acting"][slot]:
+                    mask = mask_of(self._envs[slot], observation, info)
+                    self._masks[slot] = self._actions.allowed(mask)
+        elif self._actions.choices and any(MASK in info for info in infos if info):
+            raise GameError(f"info[{MASK!r}] came late in a match; give it from `reset` on")
 
 
 @functools.cache
-def gym_game(name: str) -> Game:
-    """The environment with this id, as a game. `MODULE:ID` imports the module first."""
-    with contextlib.redirect_stdout(sys.stderr), _make(name) as env:
-        width, actions = Observations(env.observation_space).width, Actions(env.action_space)
+def gym_game(source: Source) -> Game:
+    with contextlib.redirect_stdout(sys.stderr), source.make() as env:
+        observations = Observations(env.observation_space, source.flatten)
+        actions = Actions(env.action_space)
+        masked = actions.choices and _gives_masks(env)
         rate = env.metadata.get("render_fps") or DEFAULT_TICK_RATE
-        full_name = env.spec.id if env.spec else name
+        name = env.spec.id if env.spec else source.name
+    if observations.left_out:
+        parts = [f"{x.name(ROOT)} ({type(x.space).__name__})" for x in observations.left_out]
+        print(f"Left out, as a bot cannot learn from it: {', '.join(parts)}", file=sys.stderr)
+    shape = 1, actions.choices
+    mask = Channel(10, MASK, (Field("allowed"),), shape, kind=Kind.MASK, holds_bytes=True)
+    rewards = Channel(9, "rewards", (Field("reward"),), (1,))
     info = GameInfo(
-        name=re.sub(r"[^\w./-]", "_", full_name)[:MAX_NAME_LENGTH],
+        name=re.sub(r"[^\w./-]", "_", name)[:MAX_NAME_LENGTH],
         rules_version=1,  # an id carries its own version
         tick_rate=min(max(rate, 1), MAX_TICK_RATE),
         decision_ticks=1,
         seats=1,
         bots=(),
-        channels=(
-            Channel(8, "observations", (Field("observation"),), (1, width)),
-            Channel(9, "rewards", (Field("reward"),), (1,)),
-        ),
+        channels=(*observations.channels, rewards, *[mask] * masked),
         commands=actions.fields,
     )
-    simulation = functools.partial(GymSimulation, name)
+    simulation = functools.partial(GymSimulation, source)
     return dataclasses.replace(external_game(info), simulation=simulation)
 
 
-def gym_command(game: str) -> list[str]:
-    """How to serve `gym:ID`. An environment that cannot be served is refused here and now."""
-    gym_game(name := game.removeprefix(GYM_PREFIX))
-    return [sys.executable, "-P", "-m", __name__, name]
+def gym_command(source: Source) -> list[str]:
+    """How to serve it. An environment that cannot be served is refused here and now."""
+    gym_game(source)
+    return [sys.executable, "-P", "-m", __name__, *source.words]
 
 
-def _make(name: str) -> gymnasium.Env[Any, Any]:
-    if ":" in name and os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())  # last, so that a user's files shadow nothing
+def _gives_masks(env: gymnasium.Env[Any, Any]) -> bool:
+    """No space declares a mask in `info`, so only a reset and a step can tell."""
+    with contextlib.suppress(Exception):  # the host meets the same error, and reports it
+        if mask_of(env, *env.reset(seed=0)) is not None:
+            return True
+        env.action_space.seed(0)
+        return MASK in env.step(env.action_space.sample())[-1]
+    return False
+
+
+def _as_number(reward: Any) -> float:
+    """It may be any kind of number, or an array of one."""
     try:
-        return gymnasium.make(name)
-    except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
-        reason = str(error).partition(" was raised from the environment creator")[0]
-        raise UserError(f"Gymnasium cannot make {name!r}: {reason}") from error
+        return float(np.asarray(reward).item())
+    except (ValueError, TypeError) as error:
+        raise GameError(f"a reward is {reprlib.repr(reward)}, but should be one number") from error
 
 
 if __name__ == "__main__":
-    serve_launcher(gym_game(sys.argv[1]), _copies.close)
+    serve_launcher(gym_game(Source(sys.argv[1], sys.argv[2], bool(sys.argv[3:]))), _copies.close)

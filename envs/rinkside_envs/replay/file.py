@@ -11,9 +11,10 @@ from rinkside_envs.game import Game
 from rinkside_envs.registry import game_names, load_game
 from rinkside_envs.replay import replay_pb2 as pb
 from rinkside_envs.replay.recording import HIDDEN, LocalSimulation, Replay, Snapshot, State, capture
-from rinkside_proto.deltas import Mirror, Publisher
+from rinkside_proto.deltas import Publisher
 from rinkside_proto.errors import ProtocolError, UserError
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
+from rinkside_proto.mirror import Mirror
 from rinkside_proto.table import Channel
 
 FORMAT = 1

@@ -21,7 +21,7 @@ from rinkside_envs.replay.file import SUFFIX, encode
 from rinkside_envs.replay.recording import LocalSimulation, Replay, capture, check_replayable
 from rinkside_proto import Link
 from rinkside_proto.errors import UserError, writing
-from rinkside_proto.table import CLIENT, End, Records, as_floats
+from rinkside_proto.table import CLIENT, End, Records, as_values
 
 REALTIME_TOLERANCE = 12  # × a channel's threshold: too little to see, and it keeps files small
 
@@ -127,7 +127,10 @@ class _Copy(LocalSimulation):
         link, corrected = self._link, np.zeros_like(self.running)
         slack = REALTIME_TOLERANCE if link.realtime else 1
         for channel in link.game.state_channels:
-            ours, theirs = as_floats(self.board[channel.name]), as_floats(link.board[channel.name])
+            ours, theirs = (
+                as_values(board[channel.name]).reshape(-1, channel.width)
+                for board in (self.board, link.board)
+            )
             strayed = self.running & (np.abs(ours - theirs) > slack * channel.threshold).any(axis=1)
             ours[strayed] = theirs[strayed]
             corrected |= strayed

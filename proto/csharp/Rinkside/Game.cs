@@ -1,3 +1,5 @@
+using Kind = Rinkside.Wire.Channel.Types.Kind;
+
 namespace Rinkside;
 
 /// <summary>One named float. The receiver refuses a value outside its range.</summary>
@@ -14,6 +16,8 @@ public sealed record Field(
     /// <summary>A whole number from zero up.</summary>
     public static Field Counter(string name) => new(name, 0, Limits.MaxWholeNumber, Whole: true);
 
+    internal int Choices => Whole ? (int)(High - Low) + 1 : 0;
+
     internal bool Allows(float value) => Low <= value && value <= High && !(Whole && value % 1 != 0);
 
     internal Wire.Field ToMessage() =>
@@ -28,8 +32,12 @@ public sealed record Channel(uint Id, string Name, params Field[] Fields)
     /// <summary>A value is sent once it has moved further than this.</summary>
     public float Threshold { get; init; }
 
-    /// <summary>Makes a channel with one field a grid, which sends single changed values under this id.</summary>
+    /// <summary>Makes a channel with one field sparse: it sends single changed values under this id.</summary>
     public uint CellId { get; init; }
+
+    internal Kind Kind { get; init; }
+
+    internal bool HoldsBytes { get; init; }
 
     internal int Width => Shape.Aggregate(Fields.Length, (product, size) => product * size);
 
@@ -41,8 +49,20 @@ public sealed record Channel(uint Id, string Name, params Field[] Fields)
         Shape = { Shape.Select(size => (uint)size) },
         Threshold = Threshold,
         CellId = CellId,
+        Kind = Kind,
+        HoldsBytes = HoldsBytes,
     };
 }
+
+/// <summary>Tiles or pixels that a seat sees, with these layers in each cell.</summary>
+public sealed record Grid(string Name, int Width, int Height, params string[] Layers)
+{
+    /// <summary>Whether it is given, and sent, as bytes.</summary>
+    public bool HoldsBytes { get; init; }
+}
+
+/// <summary>Up to <paramref name="Most"/> things that a seat sees, in any order.</summary>
+public sealed record Entities(string Name, int Most, params string[] Features);
 
 /// <summary>What a game tells its clients about itself. Clients check it and name any mistake.</summary>
 public sealed class Game
@@ -62,10 +82,17 @@ public sealed class Game
 
     public int Seats { get; init; } = 1;
 
-    /// <summary>The names of the values that <see cref="Match.Observe"/> returns.</summary>
+    /// <summary>The names of the values that <see cref="Match.Observe(int)"/> returns.</summary>
     public List<string> Observations { get; } = new();
 
+    public List<Grid> Grids { get; } = new();
+
+    public List<Entities> Entities { get; } = new();
+
     public List<Field> Actions { get; } = new();
+
+    /// <summary>Whether a match may call <see cref="View.Forbid"/>.</summary>
+    public bool Masked { get; init; }
 
     /// <summary>The names of the reward terms. The experiment gives their weights.</summary>
     public List<string> Rewards { get; } = new();
@@ -114,8 +141,27 @@ public sealed class Game
             .Append(Limits.FirstGameChannel - 1).Max();
         var observations = PerSeat(last + 1, "observations", Observations.Select(name => new Field(name)));
         var rewards = PerSeat(last + 2, "rewards", Rewards.Select(name => new Field(name)));
-        return Channels.Concat(new[] { observations, rewards }.Where(channel => channel.Width > 0));
+        var groups = GroupChannels().Select((channel, index) => channel with { Id = last + 3 + (uint)index });
+        return Channels.Concat(new[] { observations, rewards }.Where(channel => channel.Width > 0)).Concat(groups);
     }
+
+    IEnumerable<Channel> GroupChannels()
+    {
+        foreach (var grid in Grids)
+            yield return Group(Kind.Grid, grid.Name, grid.Layers, grid.HoldsBytes, grid.Height, grid.Width);
+        foreach (var list in Entities)
+            yield return Group(Kind.Entities, list.Name, list.Features.Prepend("is present"), false, list.Most);
+        if (Masked)
+            yield return Group(Kind.Mask, View.Mask, new[] { "allowed" }, true, Actions.Sum(field => field.Choices));
+    }
+
+    Channel Group(Kind kind, string name, IEnumerable<string> fields, bool holdsBytes, params int[] shape) =>
+        new(0, name, fields.Select(field => new Field(field)).ToArray())
+        {
+            Shape = shape.Prepend(Seats).ToArray(),
+            Kind = kind,
+            HoldsBytes = holdsBytes,
+        };
 
     Channel PerSeat(uint id, string name, IEnumerable<Field> fields) =>
         new(id, name, fields.ToArray()) { Shape = new[] { Seats } };

@@ -24,54 +24,57 @@ namespace Rinkside.Wire {
     static LinkReflection() {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
-            "ChlyaW5rc2lkZV9wcm90by9saW5rLnByb3RvEghyaW5rc2lkZSIqCgxDdXN0",
-            "b21WZWN0b3ISCgoCaWQYASABKA0SDgoGdmFsdWVzGAIgAygCIioKDFBhY2tl",
-            "ZFZlY3RvchIKCgJpZBgBIAEoDRIOCgZ2YWx1ZXMYAiABKAwiVQoGVXBkYXRl",
-            "EiIKB3dlbGNvbWUYASABKAsyES5yaW5rc2lkZS5XZWxjb21lEicKB3ZlY3Rv",
-            "cnMYAiADKAsyFi5yaW5rc2lkZS5DdXN0b21WZWN0b3IiWwoMUGFja2VkVXBk",
-            "YXRlEiIKB3dlbGNvbWUYASABKAsyES5yaW5rc2lkZS5XZWxjb21lEicKB3Zl",
-            "Y3RvcnMYAiADKAsyFi5yaW5rc2lkZS5QYWNrZWRWZWN0b3IicQoHV2VsY29t",
-            "ZRIcCgRnYW1lGAEgASgLMg4ucmlua3NpZGUuR2FtZRIPCgdtYXRjaGVzGAIg",
-            "ASgNEhAKCHJlYWx0aW1lGAMgASgIEg0KBXNlYXRzGAQgAygNEhYKDmRhdGFn",
-            "cmFtX2J5dGVzGAUgASgNIt0BCgRHYW1lEgwKBG5hbWUYASABKAkSFQoNcnVs",
-            "ZXNfdmVyc2lvbhgCIAEoDRIRCgl0aWNrX3JhdGUYAyABKAESFgoOZGVjaXNp",
-            "b25fdGlja3MYBCABKA0SDQoFc2VhdHMYBSABKA0SDAoEYm90cxgGIAMoCRIj",
-            "CghjaGFubmVscxgHIAMoCzIRLnJpbmtzaWRlLkNoYW5uZWwSIQoIY29tbWFu",
-            "ZHMYCCADKAsyDy5yaW5rc2lkZS5GaWVsZBIgCgdvcHRpb25zGAkgAygLMg8u",
-            "cmlua3NpZGUuRmllbGQidwoHQ2hhbm5lbBIKCgJpZBgBIAEoDRIMCgRuYW1l",
-            "GAIgASgJEh8KBmZpZWxkcxgDIAMoCzIPLnJpbmtzaWRlLkZpZWxkEg0KBXNo",
-            "YXBlGAQgAygNEhEKCXRocmVzaG9sZBgFIAEoARIPCgdjZWxsX2lkGAYgASgN",
-            "IlAKBUZpZWxkEgwKBG5hbWUYASABKAkSCwoDbG93GAIgASgBEgwKBGhpZ2gY",
-            "AyABKAESDQoFd2hvbGUYBCABKAgSDwoHZGVmYXVsdBgFIAEoASLPAgoIRGF0",
-            "YWdyYW0SEgoKY29ubmVjdGlvbhgBIAEoBhILCgNhY2sYAiABKAQSIAoFaGVs",
-            "bG8YAyABKAsyDy5yaW5rc2lkZS5IZWxsb0gAEigKCWNoYWxsZW5nZRgEIAEo",
-            "CzITLnJpbmtzaWRlLkNoYWxsZW5nZUgAEh4KBGpvaW4YBSABKAsyDi5yaW5r",
-            "c2lkZS5Kb2luSAASHgoEcGFydBgGIAEoCzIOLnJpbmtzaWRlLlBhcnRIABIg",
-            "CgVwcm9iZRgHIAEoCzIPLnJpbmtzaWRlLlByb2JlSAASJAoHcmVjZWlwdBgI",
-            "IAEoCzIRLnJpbmtzaWRlLlJlY2VpcHRIABIoCgloZWFydGJlYXQYCSABKAsy",
-            "Ey5yaW5rc2lkZS5IZWFydGJlYXRIABIcCgNieWUYCiABKAsyDS5yaW5rc2lk",
-            "ZS5CeWVIAEIGCgRib2R5IikKBUhlbGxvEg8KB3ZlcnNpb24YASABKA0SDwoH",
-            "cGFkZGluZxgCIAEoDCIsCglDaGFsbGVuZ2USDwoHdmVyc2lvbhgBIAEoDRIO",
-            "CgZjb29raWUYAiABKAwiTAoESm9pbhIOCgZjb29raWUYASABKAwSDQoFcHJv",
-            "b2YYAiABKAwSDQoFc2VhdHMYAyABKA0SFgoOZGF0YWdyYW1fYnl0ZXMYBCAB",
-            "KA0iUQoEUGFydBIOCgZ1cGRhdGUYASABKAQSDQoFY291bnQYAiABKA0SDQoF",
-            "aW5kZXgYAyABKA0SDQoFcm91bmQYBCABKAQSDAoEZGF0YRgFIAEoDCI1CgVQ",
-            "cm9iZRIOCgZ1cGRhdGUYASABKAQSDQoFY291bnQYAiABKA0SDQoFcm91bmQY",
-            "AyABKAQiKQoHUmVjZWlwdBINCgVyb3VuZBgBIAEoBBIPCgdtaXNzaW5nGAIg",
-            "AygNIgsKCUhlYXJ0YmVhdCJuCgNCeWUSIgoFY2F1c2UYASABKA4yEy5yaW5r",
-            "c2lkZS5CeWUuQ2F1c2USDgoGcmVhc29uGAIgASgJIjMKBUNhdXNlEggKBExF",
-            "RlQQABILCgdSRUZVU0VEEAESCQoFRkFVTFQQAhIICgRGVUxMEANCEKoCDVJp",
-            "bmtzaWRlLldpcmViBnByb3RvMw=="));
+            "ChlyaW5rc2lkZV9wcm90by9saW5rLnByb3RvEghyaW5rc2lkZSI4CgxDdXN0",
+            "b21WZWN0b3ISCgoCaWQYASABKA0SDgoGdmFsdWVzGAIgAygCEgwKBGRhdGEY",
+            "AyABKAwiOAoMUGFja2VkVmVjdG9yEgoKAmlkGAEgASgNEg4KBnZhbHVlcxgC",
+            "IAEoDBIMCgRkYXRhGAMgASgMIlUKBlVwZGF0ZRIiCgd3ZWxjb21lGAEgASgL",
+            "MhEucmlua3NpZGUuV2VsY29tZRInCgd2ZWN0b3JzGAIgAygLMhYucmlua3Np",
+            "ZGUuQ3VzdG9tVmVjdG9yIlsKDFBhY2tlZFVwZGF0ZRIiCgd3ZWxjb21lGAEg",
+            "ASgLMhEucmlua3NpZGUuV2VsY29tZRInCgd2ZWN0b3JzGAIgAygLMhYucmlu",
+            "a3NpZGUuUGFja2VkVmVjdG9yInEKB1dlbGNvbWUSHAoEZ2FtZRgBIAEoCzIO",
+            "LnJpbmtzaWRlLkdhbWUSDwoHbWF0Y2hlcxgCIAEoDRIQCghyZWFsdGltZRgD",
+            "IAEoCBINCgVzZWF0cxgEIAMoDRIWCg5kYXRhZ3JhbV9ieXRlcxgFIAEoDSLd",
+            "AQoER2FtZRIMCgRuYW1lGAEgASgJEhUKDXJ1bGVzX3ZlcnNpb24YAiABKA0S",
+            "EQoJdGlja19yYXRlGAMgASgBEhYKDmRlY2lzaW9uX3RpY2tzGAQgASgNEg0K",
+            "BXNlYXRzGAUgASgNEgwKBGJvdHMYBiADKAkSIwoIY2hhbm5lbHMYByADKAsy",
+            "ES5yaW5rc2lkZS5DaGFubmVsEiEKCGNvbW1hbmRzGAggAygLMg8ucmlua3Np",
+            "ZGUuRmllbGQSIAoHb3B0aW9ucxgJIAMoCzIPLnJpbmtzaWRlLkZpZWxkIucB",
+            "CgdDaGFubmVsEgoKAmlkGAEgASgNEgwKBG5hbWUYAiABKAkSHwoGZmllbGRz",
+            "GAMgAygLMg8ucmlua3NpZGUuRmllbGQSDQoFc2hhcGUYBCADKA0SEQoJdGhy",
+            "ZXNob2xkGAUgASgBEg8KB2NlbGxfaWQYBiABKA0SJAoEa2luZBgHIAEoDjIW",
+            "LnJpbmtzaWRlLkNoYW5uZWwuS2luZBITCgtob2xkc19ieXRlcxgIIAEoCCIz",
+            "CgRLaW5kEgkKBVNUQVRFEAASCAoER1JJRBABEgwKCEVOVElUSUVTEAISCAoE",
+            "TUFTSxADIlAKBUZpZWxkEgwKBG5hbWUYASABKAkSCwoDbG93GAIgASgBEgwK",
+            "BGhpZ2gYAyABKAESDQoFd2hvbGUYBCABKAgSDwoHZGVmYXVsdBgFIAEoASLP",
+            "AgoIRGF0YWdyYW0SEgoKY29ubmVjdGlvbhgBIAEoBhILCgNhY2sYAiABKAQS",
+            "IAoFaGVsbG8YAyABKAsyDy5yaW5rc2lkZS5IZWxsb0gAEigKCWNoYWxsZW5n",
+            "ZRgEIAEoCzITLnJpbmtzaWRlLkNoYWxsZW5nZUgAEh4KBGpvaW4YBSABKAsy",
+            "Di5yaW5rc2lkZS5Kb2luSAASHgoEcGFydBgGIAEoCzIOLnJpbmtzaWRlLlBh",
+            "cnRIABIgCgVwcm9iZRgHIAEoCzIPLnJpbmtzaWRlLlByb2JlSAASJAoHcmVj",
+            "ZWlwdBgIIAEoCzIRLnJpbmtzaWRlLlJlY2VpcHRIABIoCgloZWFydGJlYXQY",
+            "CSABKAsyEy5yaW5rc2lkZS5IZWFydGJlYXRIABIcCgNieWUYCiABKAsyDS5y",
+            "aW5rc2lkZS5CeWVIAEIGCgRib2R5IikKBUhlbGxvEg8KB3ZlcnNpb24YASAB",
+            "KA0SDwoHcGFkZGluZxgCIAEoDCIsCglDaGFsbGVuZ2USDwoHdmVyc2lvbhgB",
+            "IAEoDRIOCgZjb29raWUYAiABKAwiTAoESm9pbhIOCgZjb29raWUYASABKAwS",
+            "DQoFcHJvb2YYAiABKAwSDQoFc2VhdHMYAyABKA0SFgoOZGF0YWdyYW1fYnl0",
+            "ZXMYBCABKA0iUQoEUGFydBIOCgZ1cGRhdGUYASABKAQSDQoFY291bnQYAiAB",
+            "KA0SDQoFaW5kZXgYAyABKA0SDQoFcm91bmQYBCABKAQSDAoEZGF0YRgFIAEo",
+            "DCI1CgVQcm9iZRIOCgZ1cGRhdGUYASABKAQSDQoFY291bnQYAiABKA0SDQoF",
+            "cm91bmQYAyABKAQiKQoHUmVjZWlwdBINCgVyb3VuZBgBIAEoBBIPCgdtaXNz",
+            "aW5nGAIgAygNIgsKCUhlYXJ0YmVhdCJuCgNCeWUSIgoFY2F1c2UYASABKA4y",
+            "Ey5yaW5rc2lkZS5CeWUuQ2F1c2USDgoGcmVhc29uGAIgASgJIjMKBUNhdXNl",
+            "EggKBExFRlQQABILCgdSRUZVU0VEEAESCQoFRkFVTFQQAhIICgRGVUxMEANC",
+            "EKoCDVJpbmtzaWRlLldpcmViBnByb3RvMw=="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
-            new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.CustomVector), global::Rinkside.Wire.CustomVector.Parser, new[]{ "Id", "Values" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.PackedVector), global::Rinkside.Wire.PackedVector.Parser, new[]{ "Id", "Values" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.CustomVector), global::Rinkside.Wire.CustomVector.Parser, new[]{ "Id", "Values", "Data" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.PackedVector), global::Rinkside.Wire.PackedVector.Parser, new[]{ "Id", "Values", "Data" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Update), global::Rinkside.Wire.Update.Parser, new[]{ "Welcome", "Vectors" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.PackedUpdate), global::Rinkside.Wire.PackedUpdate.Parser, new[]{ "Welcome", "Vectors" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Welcome), global::Rinkside.Wire.Welcome.Parser, new[]{ "Game", "Matches", "Realtime", "Seats", "DatagramBytes" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Game), global::Rinkside.Wire.Game.Parser, new[]{ "Name", "RulesVersion", "TickRate", "DecisionTicks", "Seats", "Bots", "Channels", "Commands", "Options" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Channel), global::Rinkside.Wire.Channel.Parser, new[]{ "Id", "Name", "Fields", "Shape", "Threshold", "CellId" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Channel), global::Rinkside.Wire.Channel.Parser, new[]{ "Id", "Name", "Fields", "Shape", "Threshold", "CellId", "Kind", "HoldsBytes" }, null, new[]{ typeof(global::Rinkside.Wire.Channel.Types.Kind) }, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Field), global::Rinkside.Wire.Field.Parser, new[]{ "Name", "Low", "High", "Whole", "Default" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Datagram), global::Rinkside.Wire.Datagram.Parser, new[]{ "Connection", "Ack", "Hello", "Challenge", "Join", "Part", "Probe", "Receipt", "Heartbeat", "Bye" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Hello), global::Rinkside.Wire.Hello.Parser, new[]{ "Version", "Padding" }, null, null, null, null),
@@ -127,6 +130,7 @@ namespace Rinkside.Wire {
     public CustomVector(CustomVector other) : this() {
       id_ = other.id_;
       values_ = other.values_.Clone();
+      data_ = other.data_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -159,6 +163,21 @@ namespace Rinkside.Wire {
       get { return values_; }
     }
 
+    /// <summary>Field number for the "data" field.</summary>
+    public const int DataFieldNumber = 3;
+    private pb::ByteString data_ = pb::ByteString.Empty;
+    /// <summary>
+    /// of a channel of bytes: the rows, for which `values` lists only the slots
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pb::ByteString Data {
+      get { return data_; }
+      set {
+        data_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -176,6 +195,7 @@ namespace Rinkside.Wire {
       }
       if (Id != other.Id) return false;
       if(!values_.Equals(other.values_)) return false;
+      if (Data != other.Data) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -185,6 +205,7 @@ namespace Rinkside.Wire {
       int hash = 1;
       if (Id != 0) hash ^= Id.GetHashCode();
       hash ^= values_.GetHashCode();
+      if (Data.Length != 0) hash ^= Data.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -208,6 +229,10 @@ namespace Rinkside.Wire {
         output.WriteUInt32(Id);
       }
       values_.WriteTo(output, _repeated_values_codec);
+      if (Data.Length != 0) {
+        output.WriteRawTag(26);
+        output.WriteBytes(Data);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -223,6 +248,10 @@ namespace Rinkside.Wire {
         output.WriteUInt32(Id);
       }
       values_.WriteTo(ref output, _repeated_values_codec);
+      if (Data.Length != 0) {
+        output.WriteRawTag(26);
+        output.WriteBytes(Data);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -237,6 +266,9 @@ namespace Rinkside.Wire {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Id);
       }
       size += values_.CalculateSize(_repeated_values_codec);
+      if (Data.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeBytesSize(Data);
+      }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -253,6 +285,9 @@ namespace Rinkside.Wire {
         Id = other.Id;
       }
       values_.Add(other.values_);
+      if (other.Data.Length != 0) {
+        Data = other.Data;
+      }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -277,6 +312,10 @@ namespace Rinkside.Wire {
             values_.AddEntriesFrom(input, _repeated_values_codec);
             break;
           }
+          case 26: {
+            Data = input.ReadBytes();
+            break;
+          }
         }
       }
     #endif
@@ -299,6 +338,10 @@ namespace Rinkside.Wire {
           case 18:
           case 21: {
             values_.AddEntriesFrom(ref input, _repeated_values_codec);
+            break;
+          }
+          case 26: {
+            Data = input.ReadBytes();
             break;
           }
         }
@@ -347,6 +390,7 @@ namespace Rinkside.Wire {
     public PackedVector(PackedVector other) : this() {
       id_ = other.id_;
       values_ = other.values_;
+      data_ = other.data_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -380,6 +424,18 @@ namespace Rinkside.Wire {
       }
     }
 
+    /// <summary>Field number for the "data" field.</summary>
+    public const int DataFieldNumber = 3;
+    private pb::ByteString data_ = pb::ByteString.Empty;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pb::ByteString Data {
+      get { return data_; }
+      set {
+        data_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -397,6 +453,7 @@ namespace Rinkside.Wire {
       }
       if (Id != other.Id) return false;
       if (Values != other.Values) return false;
+      if (Data != other.Data) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -406,6 +463,7 @@ namespace Rinkside.Wire {
       int hash = 1;
       if (Id != 0) hash ^= Id.GetHashCode();
       if (Values.Length != 0) hash ^= Values.GetHashCode();
+      if (Data.Length != 0) hash ^= Data.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -432,6 +490,10 @@ namespace Rinkside.Wire {
         output.WriteRawTag(18);
         output.WriteBytes(Values);
       }
+      if (Data.Length != 0) {
+        output.WriteRawTag(26);
+        output.WriteBytes(Data);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -450,6 +512,10 @@ namespace Rinkside.Wire {
         output.WriteRawTag(18);
         output.WriteBytes(Values);
       }
+      if (Data.Length != 0) {
+        output.WriteRawTag(26);
+        output.WriteBytes(Data);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -465,6 +531,9 @@ namespace Rinkside.Wire {
       }
       if (Values.Length != 0) {
         size += 1 + pb::CodedOutputStream.ComputeBytesSize(Values);
+      }
+      if (Data.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeBytesSize(Data);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -483,6 +552,9 @@ namespace Rinkside.Wire {
       }
       if (other.Values.Length != 0) {
         Values = other.Values;
+      }
+      if (other.Data.Length != 0) {
+        Data = other.Data;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -507,6 +579,10 @@ namespace Rinkside.Wire {
             Values = input.ReadBytes();
             break;
           }
+          case 26: {
+            Data = input.ReadBytes();
+            break;
+          }
         }
       }
     #endif
@@ -528,6 +604,10 @@ namespace Rinkside.Wire {
           }
           case 18: {
             Values = input.ReadBytes();
+            break;
+          }
+          case 26: {
+            Data = input.ReadBytes();
             break;
           }
         }
@@ -1818,6 +1898,8 @@ namespace Rinkside.Wire {
       shape_ = other.shape_.Clone();
       threshold_ = other.threshold_;
       cellId_ = other.cellId_;
+      kind_ = other.kind_;
+      holdsBytes_ = other.holdsBytes_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -1889,7 +1971,7 @@ namespace Rinkside.Wire {
     public const int CellIdFieldNumber = 6;
     private uint cellId_;
     /// <summary>
-    /// of a grid: the id of its (slot, index, value) rows
+    /// of a sparse channel: the id of its (slot, index, value) rows
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -1897,6 +1979,33 @@ namespace Rinkside.Wire {
       get { return cellId_; }
       set {
         cellId_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "kind" field.</summary>
+    public const int KindFieldNumber = 7;
+    private global::Rinkside.Wire.Channel.Types.Kind kind_ = global::Rinkside.Wire.Channel.Types.Kind.State;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Rinkside.Wire.Channel.Types.Kind Kind {
+      get { return kind_; }
+      set {
+        kind_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "holds_bytes" field.</summary>
+    public const int HoldsBytesFieldNumber = 8;
+    private bool holdsBytes_;
+    /// <summary>
+    /// its values are whole numbers from 0 to 255, sent as one byte each
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool HoldsBytes {
+      get { return holdsBytes_; }
+      set {
+        holdsBytes_ = value;
       }
     }
 
@@ -1921,6 +2030,8 @@ namespace Rinkside.Wire {
       if(!shape_.Equals(other.shape_)) return false;
       if (!pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.Equals(Threshold, other.Threshold)) return false;
       if (CellId != other.CellId) return false;
+      if (Kind != other.Kind) return false;
+      if (HoldsBytes != other.HoldsBytes) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -1934,6 +2045,8 @@ namespace Rinkside.Wire {
       hash ^= shape_.GetHashCode();
       if (Threshold != 0D) hash ^= pbc::ProtobufEqualityComparers.BitwiseDoubleEqualityComparer.GetHashCode(Threshold);
       if (CellId != 0) hash ^= CellId.GetHashCode();
+      if (Kind != global::Rinkside.Wire.Channel.Types.Kind.State) hash ^= Kind.GetHashCode();
+      if (HoldsBytes != false) hash ^= HoldsBytes.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -1970,6 +2083,14 @@ namespace Rinkside.Wire {
         output.WriteRawTag(48);
         output.WriteUInt32(CellId);
       }
+      if (Kind != global::Rinkside.Wire.Channel.Types.Kind.State) {
+        output.WriteRawTag(56);
+        output.WriteEnum((int) Kind);
+      }
+      if (HoldsBytes != false) {
+        output.WriteRawTag(64);
+        output.WriteBool(HoldsBytes);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -1998,6 +2119,14 @@ namespace Rinkside.Wire {
         output.WriteRawTag(48);
         output.WriteUInt32(CellId);
       }
+      if (Kind != global::Rinkside.Wire.Channel.Types.Kind.State) {
+        output.WriteRawTag(56);
+        output.WriteEnum((int) Kind);
+      }
+      if (HoldsBytes != false) {
+        output.WriteRawTag(64);
+        output.WriteBool(HoldsBytes);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -2021,6 +2150,12 @@ namespace Rinkside.Wire {
       }
       if (CellId != 0) {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(CellId);
+      }
+      if (Kind != global::Rinkside.Wire.Channel.Types.Kind.State) {
+        size += 1 + pb::CodedOutputStream.ComputeEnumSize((int) Kind);
+      }
+      if (HoldsBytes != false) {
+        size += 1 + 1;
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -2047,6 +2182,12 @@ namespace Rinkside.Wire {
       }
       if (other.CellId != 0) {
         CellId = other.CellId;
+      }
+      if (other.Kind != global::Rinkside.Wire.Channel.Types.Kind.State) {
+        Kind = other.Kind;
+      }
+      if (other.HoldsBytes != false) {
+        HoldsBytes = other.HoldsBytes;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -2086,6 +2227,14 @@ namespace Rinkside.Wire {
           }
           case 48: {
             CellId = input.ReadUInt32();
+            break;
+          }
+          case 56: {
+            Kind = (global::Rinkside.Wire.Channel.Types.Kind) input.ReadEnum();
+            break;
+          }
+          case 64: {
+            HoldsBytes = input.ReadBool();
             break;
           }
         }
@@ -2128,10 +2277,48 @@ namespace Rinkside.Wire {
             CellId = input.ReadUInt32();
             break;
           }
+          case 56: {
+            Kind = (global::Rinkside.Wire.Channel.Types.Kind) input.ReadEnum();
+            break;
+          }
+          case 64: {
+            HoldsBytes = input.ReadBool();
+            break;
+          }
         }
       }
     }
     #endif
+
+    #region Nested types
+    /// <summary>Container for nested types declared in the Channel message type.</summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static partial class Types {
+      /// <summary>
+      /// What a policy makes of a channel, whose first dimension is then the seat.
+      /// </summary>
+      internal enum Kind {
+        /// <summary>
+        /// nothing, unless a task reads it
+        /// </summary>
+        [pbr::OriginalName("STATE")] State = 0,
+        /// <summary>
+        /// [seat, row, column], with one field for each layer
+        /// </summary>
+        [pbr::OriginalName("GRID")] Grid = 1,
+        /// <summary>
+        /// [seat, entity]; the first field is 1 for one that is there
+        /// </summary>
+        [pbr::OriginalName("ENTITIES")] Entities = 2,
+        /// <summary>
+        /// [seat, choice] through all the branches; 0 forbids the choice
+        /// </summary>
+        [pbr::OriginalName("MASK")] Mask = 3,
+      }
+
+    }
+    #endregion
 
   }
 

@@ -15,6 +15,9 @@ public abstract class Match
     /// <summary>What this seat sees now: one value for each of <see cref="Game.Observations"/>.</summary>
     protected internal virtual float[] Observe(int seat) => Array.Empty<float>();
 
+    /// <summary>Fills in the seat's grids, entities and forbidden choices, if the game has any.</summary>
+    protected internal virtual void Observe(int seat, View view) { }
+
     /// <summary>Whether this seat's next action counts; in a game of turns, whether it is to move.</summary>
     protected internal virtual bool IsActing(int seat) => true;
 

@@ -1,3 +1,4 @@
+using Google.Protobuf;
 using Rinkside.Wire;
 
 namespace Rinkside;
@@ -12,7 +13,7 @@ sealed class PublishedCopy
 
     readonly Rows live, copy;
     readonly ulong[] rowChangedIn;
-    readonly ulong[]? cellChangedIn; // of a grid
+    readonly ulong[]? cellChangedIn; // of a sparse channel
 
     public PublishedCopy(Rows live)
     {
@@ -43,6 +44,7 @@ sealed class PublishedCopy
     public IEnumerable<CustomVector> Changes(ulong since)
     {
         CustomVector rows = new() { Id = live.Channel.Id }, cells = new() { Id = live.Channel.CellId };
+        var data = new List<byte>();
         for (int slot = 0; slot < live.Slots; slot++)
         {
             if (rowChangedIn[slot] <= since) continue;
@@ -52,8 +54,11 @@ sealed class PublishedCopy
                 continue;
             }
             rows.Values.Add(slot);
-            foreach (float value in copy[slot]) rows.Values.Add(value);
+            foreach (float value in copy[slot])
+                if (live.Channel.HoldsBytes) data.Add((byte)value);
+                else rows.Values.Add(value);
         }
+        rows.Data = ByteString.CopyFrom(data.ToArray());
         return new[] { rows, cells }.Where(vector => vector.Values.Count > 0);
     }
 

@@ -10,12 +10,14 @@ sealed class Slot
     readonly Board board;
     readonly Rows setups, seats;
     readonly Match match;
+    readonly View view;
 
     public Slot(Game game, Board board, int index, Match match)
     {
         (Game, Index, this.board, this.match) = (game, index, board, match);
         (setups, seats) = (board["match"], board["seats"]);
         Commands = Enumerable.Range(0, game.Seats).SelectMany(_ => game.Actions, (_, field) => field.Default).ToArray();
+        view = new View(game, board, index);
         match.Slot = this;
     }
 
@@ -91,6 +93,8 @@ sealed class Slot
             if (seen.Length != width)
                 throw new InvalidOperationException($"Observe returned {seen.Length} values for {width} observations");
             if (width > 0) seen.CopyTo(Row("observations")[(seat * width)..]);
+            view.Clear(seat);
+            match.Observe(seat, view);
         }
     }
 }

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from rinkside_envs.external import external_game
 from rinkside_envs.game import EXTERNAL
 from rinkside_envs.launcher import START_SECONDS, HostProcess
+from rinkside_envs.observer import MaskError
 from rinkside_envs.registry import game_names
 from rinkside_proto import LinkError, ProtocolError, RefusedError
 from rinkside_proto.errors import UserError
@@ -59,7 +60,7 @@ def check_game(
                     load_settings(experiment, [*overrides, f"game={name}"]), endpoint.address
                 )
             _examine(link, settings, limits, process, report)
-        except (LinkError, RefusedError) as error:
+        except (LinkError, RefusedError, MaskError) as error:
             report.add(_failed_check(error, report), Level.FAULT, str(error))
         if process:
             _report_output(process, report)
@@ -91,11 +92,13 @@ def _examine(
         report.steps_per_second = checks.steps_per_second(survey)
         step = link.matches / report.steps_per_second
         spans = zip(survey.low.tolist(), survey.high.tolist(), strict=True)
-        report.ranges = dict(zip(game.spaces.observations, spans, strict=True))
+        report.ranges = dict(zip(survey.names, spans, strict=True))
         report.findings += check_repeats(game, link, survey.settings, limits.seconds / step)
 
 
 def _failed_check(error: Exception, report: CheckReport) -> str:
+    if isinstance(error, MaskError):
+        return "masks"
     if _NOT_FINITE.search(str(error)):
         return "nan"
     if " declares the range " in str(error) or (

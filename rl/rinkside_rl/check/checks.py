@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rinkside_envs.display_names import listed
 from rinkside_envs.game import Game
 from rinkside_proto import End, Link
 from rinkside_proto.table import FLOAT_MAX
 from rinkside_rl.check.random_play import Survey
-from rinkside_rl.check.report import Finding, Level, counted, listed
+from rinkside_rl.check.report import Finding, Level, counted
 
 HUGE = 1e9  # beyond this, 32 bits lose every change below 64
 SLOW_STEPS_PER_SECOND = 1_000
@@ -32,10 +33,13 @@ def sizes(game: Game) -> Finding:
     spaces = game.spaces
     actions = [f"{name} ({counted(len(each), 'choice')})" for name, each in spaces.actions.items()]
     actions += [f"{name} (an amount)" for name in spaces.amounts]
+    seen = [counted(len(spaces.observations), "observation")]
+    seen += [f"{g.name} (a grid of {' × '.join(map(str, g.layout.shape))})" for g in spaces.grids]
+    seen += [f"{each.name} (up to {each.most} entities)" for each in spaces.entities]
     return Finding(
         "sizes",
         Level.OK,
-        f"{counted(len(spaces.observations), 'observation')}; actions: {listed(actions)}; "
+        f"{listed(seen)}; {'masked ' * spaces.masked}actions: {listed(actions)}; "
         f"reward terms: {listed(list(game.rewards))}",
     )
 
@@ -49,6 +53,8 @@ def findings(survey: Survey, strays: list[str]) -> Iterator[Finding]:
     yield Finding("nan", Level.OK, "no value was NaN or infinite")
     yield Finding("ranges", *((Level.WARNING, strays[0]) if strays else _ranges(survey)))
     yield Finding("observations", *_observations(survey))
+    if survey.game.spaces.masked:
+        yield Finding("masks", *_masks(survey))
     yield Finding("rewards", *_rewards(survey))
     yield Finding("matches", *_matches(survey))
     yield Finding("speed", *_speed(survey))
@@ -63,19 +69,27 @@ def _ranges(survey: Survey) -> tuple[Level, str]:
     sizes = np.maximum(-survey.low, survey.high)
     huge = np.flatnonzero((sizes > HUGE) & (sizes < FLOAT_MAX))  # that stands for "nothing there"
     if len(huge):
-        names = listed([survey.game.spaces.observations[index] for index in huge])
+        names = listed([survey.names[index] for index in huge])
         return Level.WARNING, f"beyond ±{HUGE:g}, where small changes get lost: {names}"
     span = f"{survey.low.min():.4g} to {survey.high.max():.4g}"
     return Level.OK, f"every value kept to its declared range; observations ran from {span}"
 
 
 def _observations(survey: Survey) -> tuple[Level, str]:
-    names = survey.game.spaces.observations
+    names = survey.names
     if not len(survey.constant):
         changed = np.count_nonzero(survey.low != survey.high)
         return Level.OK, f"{changed:,} of {len(names):,} changed"
     stuck = listed([f"{names[index]} (always {survey.low[index]:g})" for index in survey.constant])
     return _unseen(survey, f"constant, so of no use to a bot: {stuck}")
+
+
+def _masks(survey: Survey) -> tuple[Level, str]:
+    branches = survey.game.spaces.actions.items()
+    names = np.array([f"{branch}={choice}" for branch, choices in branches for choice in choices])
+    if len(never := names[~survey.allowed]):
+        return Level.WARNING, f"{_after(survey)[1]}, never allowed: {listed(never.tolist())}"
+    return Level.OK, "every branch always had a choice, and every choice was allowed at times"
 
 
 def _rewards(survey: Survey) -> tuple[Level, str]:

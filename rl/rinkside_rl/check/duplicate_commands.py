@@ -7,7 +7,7 @@ shows only against the same play without repeats, so it needs a game that replay
 from collections.abc import Iterator
 
 from rinkside_envs.game import Game
-from rinkside_proto.table import as_floats
+from rinkside_proto.table import as_values
 from rinkside_rl.check.probe_link import Probe
 from rinkside_rl.check.random_play import RandomPlay
 from rinkside_rl.check.report import Finding, Level
@@ -57,6 +57,6 @@ def _history(
     for _ in range(steps):
         play.step()
         # Adding 0 clears the sign of a zero, which the link does not count as a change.
-        state = (as_floats(link.board[channel.name]) + 0 for channel in game.info.channels)
+        state = (as_values(link.board[channel.name]) + 0 for channel in game.info.channels)
         history.append(hash(tuple(values.tobytes() for values in state)))
     return history

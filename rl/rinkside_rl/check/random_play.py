@@ -10,6 +10,8 @@ import numpy as np
 
 from rinkside_envs.env import Contestant, Env
 from rinkside_envs.game import Floats, Game, Ints, Players
+from rinkside_envs.observer import observe_groups
+from rinkside_envs.spaces import MASK
 from rinkside_proto import End, Link
 from rinkside_proto.errors import ProtocolError
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
@@ -51,17 +53,23 @@ class RandomPlay:
         self.env.begin(slots, seeds, self._opponent, options=self._settings.options, delays=delays)
 
     def step(self) -> Ints:
-        self.env.act(self._actions(self.env.size))
+        self.env.act(self._actions(self.env.link.board, self.env.players))
         return self.env.step()
 
     def _control(self, board: Board, players: Players, commands: Records) -> None:
-        self._task.command(board, players, self._actions(len(players.slots)), commands)
+        self._task.command(board, players, self._actions(board, players), commands)
 
-    def _actions(self, players: int) -> Floats:
-        actions = self._random.random((players, self._spaces.action_width))
+    def _actions(self, board: Board, players: Players) -> Floats:
+        actions = self._random.random((len(players.slots), self._spaces.action_width))
         branches = len(self._choices)
         actions[:, :branches] = np.floor(actions[:, :branches] * self._choices)
         actions[:, branches:] = 2 * actions[:, branches:] - 1
+        if self._spaces.masked and branches:
+            groups = self._spaces.allocate(len(actions))
+            observe_groups(self._task, self._spaces, board, players, groups)
+            draws = groups[MASK] + self._random.random(groups[MASK].shape)
+            for branch, own in enumerate(np.hsplit(draws, np.cumsum(self._choices))[:-1]):
+                actions[:, branch] = own.argmax(1)
         return actions.astype(np.float32)
 
 
@@ -70,7 +78,15 @@ class Survey:
 
     def __init__(self, game: Game, link: Link, settings: Settings, limits: Limits) -> None:
         self.game, self.link, self.settings, self.limits = game, link, settings, limits
-        inputs, terms = len(game.spaces.observations), len(game.rewards)
+        spaces = game.spaces
+        # A grid is followed by layer, and a list by its length and its features.
+        self.names = (
+            *spaces.observations,
+            *(f"{grid.name}.{layer}" for grid in spaces.grids for layer in grid.layers),
+            *(f"{e.name}.{name}" for e in spaces.entities for name in ("count", *e.features)),
+        )
+        inputs, terms = len(self.names), len(game.rewards)
+        self.allowed = np.zeros(sum(map(len, spaces.actions.values())), bool)  # by any mask
         self.low, self.high = np.full(inputs, np.inf), np.full(inputs, -np.inf)
         self.fired = np.zeros(terms, bool)
         self.left_over = np.zeros(terms, bool)  # the total was not 0 when a match began
@@ -82,9 +98,10 @@ class Survey:
         self.step_seconds: list[float] = []
         self.bad_start = ""  # how a request for a match first went wrong
         self._play = RandomPlay(game, link, settings)
-        self._inputs = np.empty((link.matches, inputs), np.float32)
+        self._inputs = np.empty((link.matches, len(spaces.observations)), np.float32)
+        self._groups = spaces.allocate(link.matches)
         self._began_at = np.zeros(link.matches, int)
-        self._needed_inputs = np.array([not limits.allows(n) for n in game.spaces.observations])
+        self._needed_inputs = np.array([not limits.allows(n) for n in self.names])
         self._needed_terms = np.array(
             [bool(settings.rewards[term]) and not limits.allows(term) for term in game.rewards]
         )
@@ -96,7 +113,7 @@ class Survey:
     @property
     def constant(self) -> Ints:
         """The observations that should have changed by now, and have not."""
-        return np.flatnonzero(self._needed_inputs & (self.low == self.high)).astype(np.int32)
+        return np.flatnonzero(self._needed_inputs & (self.low >= self.high)).astype(np.int32)
 
     @property
     def silent(self) -> Ints:
@@ -120,7 +137,9 @@ class Survey:
             self._note_ends(ended)
             starting = ended
             if self.steps >= self.limits.steps or time.monotonic() > deadline:
-                return
+                break
+        unseen = self.low > self.high  # the features of a list that stayed empty
+        self.low[unseen] = self.high[unseen] = 0
 
     def _has_seen_all(self) -> bool:
         long_enough = self.link.realtime or self.steps >= MIN_STEPS
@@ -141,10 +160,23 @@ class Survey:
     def _note_state(self) -> None:
         env = self._play.env
         env.observe(self._inputs)
-        _require_finite("observation", self._inputs, self.game.spaces.observations)
+        env.observe_groups(groups := self._groups)
+        tables = [self._inputs]
+        tables += [groups[grid.name].reshape(-1, len(grid.layers)) for grid in env.spaces.grids]
+        for entities in env.spaces.entities:
+            present = groups[entities.name][..., 0] != 0
+            tables += [present.sum(1, keepdims=True), groups[entities.name][present][:, 1:]]
+        start = 0
+        for table in tables:
+            own = slice(start, start := start + table.shape[1])
+            if table.size:
+                _require_finite("observation", table, self.names[own])
+                columns = np.ascontiguousarray(table.T)  # NumPy reduces long rows far faster
+                np.minimum(self.low[own], columns.min(axis=1), out=self.low[own])
+                np.maximum(self.high[own], columns.max(axis=1), out=self.high[own])
+        if MASK in groups:
+            self.allowed |= groups[MASK][env.acting].any(axis=0)
         _require_finite("reward term", env.totals, tuple(self.game.rewards))
-        np.minimum(self.low, self._inputs.min(axis=0), out=self.low)
-        np.maximum(self.high, self._inputs.max(axis=0), out=self.high)
         self.fired |= env.terms[self._began_at < self.steps].any(axis=0)
         self.decisions += int(env.acting.sum())
 

@@ -3,12 +3,10 @@
 import json
 import shutil
 import textwrap
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-MAX_LISTED = 8
 MARGIN = 23  # columns for the level and the check's name
 
 
@@ -66,8 +64,3 @@ class CheckReport:
 def counted(number: int, noun: str) -> str:
     plural = "es" if noun.endswith("ch") else "s"
     return f"{number:,} {noun}{plural * (number != 1)}"
-
-
-def listed(items: Sequence[str]) -> str:
-    rest = len(items) - MAX_LISTED
-    return ", ".join(items[:MAX_LISTED]) + f" and {rest:,} more" * (rest > 0)

@@ -7,6 +7,7 @@ from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.external import GYM_PREFIX, ExternalTask, external_game, no_simulation
 from rinkside_envs.external.godot import godot_command
 from rinkside_envs.external.gym_host import gym_command, gym_game
+from rinkside_envs.external.gym_source import Source
 from rinkside_envs.game import EXTERNAL, Game
 from rinkside_envs.launcher import host_command
 from rinkside_envs.registry import load_game
@@ -24,7 +25,7 @@ def launch_command(settings: Settings) -> list[str]:
     if settings.godot:
         return godot_command(Path(settings.godot))
     if settings.game.startswith(GYM_PREFIX):
-        return gym_command(settings.game)
+        return gym_command(_source(settings))
     return [] if settings.game == EXTERNAL else host_command(settings.game)
 
 
@@ -58,7 +59,7 @@ def find_game(settings: Settings) -> Game:
     """The game with its task. An external game is asked for its handshake."""
     task = load_task(settings.task) if settings.task else None
     if settings.game.startswith(GYM_PREFIX) and not (settings.hosts or settings.command):
-        game = external_game(gym_game(settings.game.removeprefix(GYM_PREFIX)).info)
+        game = external_game(gym_game(_source(settings)).info)
     elif settings.game != EXTERNAL and not settings.game.startswith(GYM_PREFIX):
         game = load_game(settings.game)
     else:
@@ -84,3 +85,7 @@ def game_folder(settings: Settings) -> Path | None:
         if folder == Path.home() or not game.is_relative_to(folder):
             folder = game if game.is_dir() else game.parent
     return None if Path.home().is_relative_to(folder) else folder
+
+
+def _source(settings: Settings) -> Source:
+    return Source.of(settings.game, settings.arguments, settings.flatten)

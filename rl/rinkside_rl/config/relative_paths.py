@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from rinkside_envs.external import GYM_PREFIX
+
 
 def anchored(tree: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The same settings, with whatever names something in `folder` spelled out in full."""
@@ -14,6 +16,9 @@ def anchored(tree: dict[str, Any], folder: Path) -> dict[str, Any]:
     if isinstance(task := tree.get("task"), str) and ":" in task:
         file, _, name = task.rpartition(":")
         tree["task"] = f"{_in(folder, file)}:{name}"
+    if isinstance(game := tree.get("game"), str) and game.startswith(GYM_PREFIX) and ".py:" in game:
+        file, _, name = game.removeprefix(GYM_PREFIX).rpartition(":")
+        tree["game"] = f"{GYM_PREFIX}{_in(folder, file)}:{name}"
     if isinstance(command := tree.get("command"), list):
         tree["command"] = [_in(folder, word) if _is_path(word) else word for word in command]
     for holder in (tree, *_sections(tree)):

@@ -91,7 +91,7 @@ def _check_size(settings: Settings, game: Game) -> None:
     except ProtocolError as error:
         raise UserError(f"matches_per_worker is too large for this game: {error}") from error
     steps = max(given(settings.ppo.horizon) * matches, given(settings.ppo.batch))
-    if (size := 4 * steps * len(game.spaces.observations)) > MAX_FRAGMENT_BYTES:
+    if (size := 4 * steps * game.spaces.size) > MAX_FRAGMENT_BYTES:
         raise UserError(
             f"ppo.batch, or ppo.horizon times matches_per_worker, is {steps:,} steps, whose "
             f"observations take {size / 2**30:.1f} GiB; the limit is 1 GiB"

@@ -8,9 +8,11 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    JsonValue,
     model_validator,
 )
 
+from rinkside_envs.external import GYM_PREFIX
 from rinkside_proto import limits
 from rinkside_proto.errors import UserError
 from rinkside_proto.udp import split_address
@@ -73,6 +75,7 @@ class Model(Section):
         BeforeValidator(_listed),
         Field(min_length=1, max_length=8),
     ] = (128, 128)
+    memory: Annotated[Whole, Field(ge=0, le=1_024)] = 0
     critic: Literal["own", "shared"] = "own"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
 
@@ -148,6 +151,8 @@ class LearnerSettings(Section):
 
 class Settings(Section):
     game: str = "polypuck"
+    arguments: dict[str, JsonValue] = {}
+    flatten: bool = False
     command: tuple[Annotated[str, Field(coerce_numbers_to_str=True)], ...] = ()
     godot: str | None = None
     hosts: Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_addresses)] = ()
@@ -173,6 +178,8 @@ class Settings(Section):
     def _consistent(self) -> Self:
         if self.command and self.godot:
             raise ValueError("set either command or godot, not both")
+        if (self.arguments or self.flatten) and not self.game.startswith(GYM_PREFIX):
+            raise ValueError(f"arguments and flatten are only for a game named {GYM_PREFIX}...")
         if self.hosts and self.workers not in (AUTO, len(self.hosts)):
             raise ValueError(
                 f"workers is {self.workers}, but each of the {len(self.hosts)} hosts gets one"

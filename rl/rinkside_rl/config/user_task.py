@@ -10,11 +10,11 @@ import runpy
 import sys
 from pathlib import Path
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import cloudpickle
 
-from rinkside_envs.game import Game, Task
+from rinkside_envs.game import Game, GroupedTask, Task
 from rinkside_proto.errors import UserError, unknown
 
 
@@ -27,9 +27,15 @@ class UserTask(NamedTuple):
         for module in _modules_in(self.folder):  # other nodes have no copy of them
             cloudpickle.register_pickle_by_value(module)
         _Pickler(code := io.BytesIO()).dump(self.cls)
+        spaces = getattr(self.cls, "spaces", game.spaces)
+        masked = spaces.masked or (game.spaces.masked and spaces.actions == game.spaces.actions)
+        spaces = dataclasses.replace(spaces, normalize=True, masked=masked)
+        missing = spaces.groups.keys() - game.spaces.groups.keys()
+        if missing and not hasattr(self.cls, "observe_groups"):
+            raise UserError(f"task: {min(missing)!r} in its spaces needs a method 'observe_groups'")
         return dataclasses.replace(
             game,
-            spaces=dataclasses.replace(getattr(self.cls, "spaces", game.spaces), normalize=True),
+            spaces=spaces,
             rewards=getattr(self.cls, "rewards", game.rewards),
             task=functools.partial(_build, self.folder, code.getvalue(), game),
         )
@@ -66,8 +72,10 @@ def load_task(name: str) -> UserTask:
 def _build(folder: Path, code: bytes, game: Game) -> Task:
     """The class is unpacked only here, where a worker can report a failed import."""
     _allow_imports_from(folder)
-    task: Task = _unpack(code)(game)
-    return task
+    task = _unpack(code)(game)
+    if game.spaces.groups and not hasattr(task, "observe_groups"):
+        task.observe_groups = cast(GroupedTask, game.task()).observe_groups
+    return cast(Task, task)
 
 
 _unpack = functools.cache(cloudpickle.loads)

@@ -100,4 +100,5 @@ def contestant(
         )
     )
     decisions = round(delay * game.info.tick_rate / game.info.decision_ticks)
-    return Delayed(controller, decisions) if decisions else controller
+    # A choice that comes late may have become illegal.
+    return Delayed(controller, decisions) if decisions and not game.spaces.masked else controller

@@ -10,7 +10,18 @@ from typing import Any
 import numpy as np
 
 from rinkside_envs.game import Floats
-from rinkside_rl.export.graph import Amounts, Choose, Dense, Normalize, description, operations
+from rinkside_rl.export.graph import (
+    Amounts,
+    Choose,
+    Convolve,
+    Dense,
+    Inputs,
+    Normalize,
+    Pool,
+    Remember,
+    description,
+    operations,
+)
 from rinkside_rl.model.policy import Policy
 
 LANES = 4
@@ -20,32 +31,52 @@ LAYER_NORM_FORMAT = 3  # and one that reads up to format 2 would skip the normal
 
 def godot_resource(policy: Policy) -> bytes:
     entries: dict[str, Any] = description(policy.metadata) | {"scale": {}, "layers": []}
+    formats = [entries["rinkside_format"]]
     if policy.metadata.stochastic:
-        entries |= {"rinkside_format": SAMPLING_FORMAT, "deviations": []}
+        entries["deviations"] = []
+        formats.append(SAMPLING_FORMAT)
     heads = []  # the addon runs them as its last layer
     for operation in operations(policy):
         match operation:
-            case Normalize(mean, deviation, limit):
-                entries["scale"] = {
-                    "mean": _fours(mean),
-                    "deviation": _fours(deviation, 1),
-                    "limit": limit,
-                }
+            case Inputs(_, Normalize() as scale):
+                entries["scale"] = _scale(scale)
+            case Convolve() | Pool():
+                encoder = _grid(operation) if isinstance(operation, Convolve) else _pool(operation)
+                entries.setdefault("encoders", {})[operation.name] = encoder
+            case Remember(features, state):
+                entries["gru"] = {"features": _layer(*features), "state": _layer(*state)}
             case Dense(weight, bias, None):
                 entries["layers"].append(_layer(weight, bias))
             case Dense(weight, bias, epsilon):
                 norm = {"width": len(bias), "epsilon": epsilon}
                 entries["layers"].append(_layer(weight, bias) | {"norm": norm})
-                entries["rinkside_format"] = LAYER_NORM_FORMAT
+                formats.append(LAYER_NORM_FORMAT)
             case Choose(weight, bias) | Amounts(weight, bias, None):
                 heads.append((weight, bias))
             case Amounts(weight, bias, np.ndarray() as deviations):
                 heads.append((weight, bias))
                 entries["deviations"] = deviations.tolist()
+    entries["rinkside_format"] = max(formats)
     entries["layers"].append(_layer(*map(np.concatenate, zip(*heads, strict=True))))
     header = '[gd_resource type="Resource" format=3]\n\n[resource]\n'
     # The inspector hides metadata that starts with "_", and so never draws the weights.
     return f"{header}metadata/_rinkside = {_literal(entries)}\n".encode()
+
+
+def _scale(scale: Normalize, repeats: int = 1) -> dict[str, Any]:
+    mean, deviation = (np.tile(each, repeats) for each in scale[:2])
+    return {"mean": _fours(mean), "deviation": _fours(deviation, 1), "limit": scale.limit}
+
+
+def _grid(grid: Convolve) -> dict[str, Any]:
+    """The scale is that of four cells, after which it repeats."""
+    layers = [_layer(*linear) | shape._asdict() for shape, linear in grid.layers]
+    return {"scale": _scale(grid.scale, LANES), "convolutions": layers}
+
+
+def _pool(pool: Pool) -> dict[str, Any]:
+    layers = {"first": pool.first, "context": pool.context, "second": pool.second}
+    return {"scale": _scale(pool.scale)} | {k: _layer(*each) for k, each in layers.items() if each}
 
 
 def _layer(weight: Floats, bias: Floats) -> dict[str, Any]:

@@ -6,10 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rinkside_envs.game import Floats
-from rinkside_rl.model.policy import Metadata, Policy
-from rinkside_rl.model.spec import MAX_DEVIATIONS, NORM_EPSILON
+from rinkside_envs.spaces import MASK
+from rinkside_rl.model.policy import Metadata, Policy, Tensors
+from rinkside_rl.model.spec import (
+    INPUTS,
+    MAX_CELL_DEVIATIONS,
+    MAX_DEVIATIONS,
+    NORM_EPSILON,
+    Convolution,
+    Group,
+)
 
 FORMAT = 1  # of every export's description and layout
+GROUPS_FORMAT = 4  # of one that takes more than a flat list, or has an unbounded amount
 
 
 class Normalize(NamedTuple):
@@ -18,6 +27,46 @@ class Normalize(NamedTuple):
     mean: Floats
     deviation: Floats
     limit: float
+
+
+class Linear(NamedTuple):
+    weight: Floats  # [output, input]
+    bias: Floats
+
+
+class Inputs(NamedTuple):
+    """The first features are the flat list."""
+
+    width: int
+    scale: Normalize | None
+
+
+class Convolve(NamedTuple):
+    """Adds a grid's features. Each layer is over patches of [row, column, layer], with a ReLU."""
+
+    name: str
+    scale: Normalize
+    layers: list[tuple[Convolution, Linear]]
+
+
+class Pool(NamedTuple):
+    """Adds a list's features: the maximum, and the sum over 1 more than the number of entities.
+
+    Both are of relu(second(relu(first(entity) + context(flat list)))).
+    """
+
+    name: str
+    scale: Normalize
+    first: Linear
+    context: Linear | None
+    second: Linear
+
+
+class Remember(NamedTuple):
+    """Adds the next state of a GRU that reads the features. Its gates are reset, update and new."""
+
+    features: Linear
+    state: Linear
 
 
 class Dense(NamedTuple):
@@ -37,24 +86,30 @@ class Choose(NamedTuple):
     weight: Floats
     bias: Floats
     sample: bool
+    allowed: slice | None  # its part of the mask
 
 
 class Amounts(NamedTuple):
-    """Outputs the amounts, from these means, clipped to ±1."""
+    """Outputs the amounts, from these means, clipped to ±limits."""
 
     weight: Floats
     bias: Floats
     deviations: Floats | None  # of the noise, if it samples
+    limits: Floats
 
 
-Operation = Normalize | Dense | Choose | Amounts
+Operation = Inputs | Convolve | Pool | Remember | Dense | Choose | Amounts
 
 
 def operations(policy: Policy) -> Iterator[Operation]:
     spec, weights, sample = policy.spec, policy.weights, policy.metadata.stochastic
-    for name, encoder, _ in spec.groups:
-        if encoder == "normalized":
-            yield Normalize(weights[f"{name}.mean"], weights[f"{name}.deviation"], MAX_DEVIATIONS)
+    spaces = policy.metadata.spaces
+    yield from (_encoder(group, weights) for group in spec.groups)
+    if spec.memory:
+        parts = (
+            Linear(weights[f"memory.weight_{k}"], weights[f"memory.bias_{k}"]) for k in ("ih", "hh")
+        )
+        yield Remember(*parts)
     for number in range(len(spec.hidden)):
         weight, bias = weights[f"trunk.{number}.weight"], weights[f"trunk.{number}.bias"]
         if spec.layer_norm:  # subtracting the values' mean is linear, so the weights can do it
@@ -62,23 +117,56 @@ def operations(policy: Policy) -> Iterator[Operation]:
         yield Dense(weight, bias, NORM_EPSILON if spec.layer_norm else None)
     weight, bias = weights["head.weight"], weights["head.bias"]
     for logits in spec.logits:
-        yield Choose(weight[logits], bias[logits], sample)
+        yield Choose(weight[logits], bias[logits], sample, logits if spaces.masked else None)
     if spec.amounts:
         deviations = np.exp(weights["log_std"]) if sample else None
-        yield Amounts(weight[spec.means], bias[spec.means], deviations)
+        yield Amounts(weight[spec.means], bias[spec.means], deviations, spaces.amount_limits)
+
+
+def _encoder(group: Group, weights: Tensors) -> Inputs | Convolve | Pool:
+    def scale(prefix: str, limit: float) -> Normalize:
+        return Normalize(weights[f"{prefix}.mean"], weights[f"{prefix}.deviation"], limit)
+
+    def linear(name: str) -> Linear:
+        return Linear(*(weights[f"{group.prefix}.{name}.{part}"] for part in Linear._fields))
+
+    if group.encoder == "grid":
+        layers = [(each, linear(f"layers.{n}")) for n, each in enumerate(group.convolutions)]
+        return Convolve(group.name, scale(f"{group.prefix}.scale", MAX_CELL_DEVIATIONS), layers)
+    if group.encoder == "entities":
+        context = linear("context") if f"{group.prefix}.context.bias" in weights else None
+        own = scale(f"{group.prefix}.scale", MAX_DEVIATIONS)
+        return Pool(group.name, own, linear("first"), context, linear("second"))
+    normalized = group.encoder == "normalized"
+    return Inputs(group.width, scale(INPUTS, MAX_DEVIATIONS) if normalized else None)
 
 
 def description(metadata: Metadata) -> dict[str, Any]:
     """What a game needs to know to feed a policy and to obey it."""
     spaces = metadata.spaces
-    return {
-        "rinkside_format": FORMAT,
-        "game": metadata.game,
-        "rules_version": metadata.rules_version,
-        "observations_version": spaces.version,
-        "steps": metadata.steps,
-        "observations": spaces.observations,
-        # A list, because not every JSON reader keeps the order of an object's keys.
-        "branches": [{"name": name, "choices": each} for name, each in spaces.actions.items()],
-        "amounts": spaces.amounts,
-    } | ({"stochastic": True} if metadata.stochastic else {})
+    optional = {
+        "grids": [
+            {"name": grid.name, "height": grid.height, "width": grid.width, "layers": grid.layers}
+            for grid in spaces.grids
+        ],
+        "entities": [{"name": each.name, "features": each.features} for each in spaces.entities],
+        "masked": MASK in spaces.groups,
+        "memory": metadata.memory,
+        "unbounded": spaces.unbounded,
+    }
+    present = {key: value for key, value in optional.items() if value}
+    return (
+        {
+            "rinkside_format": GROUPS_FORMAT if present else FORMAT,
+            "game": metadata.game,
+            "rules_version": metadata.rules_version,
+            "observations_version": spaces.version,
+            "steps": metadata.steps,
+            "observations": spaces.observations,
+            # A list, because not every JSON reader keeps the order of an object's keys.
+            "branches": [{"name": name, "choices": each} for name, each in spaces.actions.items()],
+            "amounts": spaces.amounts,
+        }
+        | present
+        | ({"stochastic": True} if metadata.stochastic else {})
+    )

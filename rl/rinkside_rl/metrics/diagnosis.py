@@ -11,7 +11,7 @@ from rinkside_rl.rollout.league import PAST
 from rinkside_rl.rollout.results import Result, Totals
 
 PERIOD_MATCHES = 500  # are judged together; fewer would be too noisy to compare
-RISE_DEVIATIONS = 1.0  # of the first period's returns: a smaller rise is no rise
+RISE_DEVIATIONS = 1.0  # of a period's returns: a smaller rise is no rise
 BETTER_POINTS = 0.03  # a smaller gain in the share of points is no gain
 DOING_WELL = 0.8  # with this share of points, nothing is wrong
 UNUSED_SHARE = 0.001
@@ -27,6 +27,10 @@ class Period:
 
     def mean(self, name: str) -> float:
         return self.totals[name] / self.totals["matches"]
+
+    @property
+    def spread(self) -> float:
+        return math.sqrt(max(self.mean("return_squared") - self.mean("return") ** 2, 0))
 
 
 class Stall(NamedTuple):
@@ -95,7 +99,8 @@ class Diagnosis:
 
     def _empty_rise(self, first: Period, latest: Period) -> Iterable[str]:
         before, now = first.mean("return"), latest.mean("return")
-        spread = math.sqrt(max(first.mean("return_squared") - before**2, 0))
+        # A quick learner's first matches differ widely just because it learned among them.
+        spread = max(min(first.spread, latest.spread), first.spread / 4)
         if now - before <= RISE_DEVIATIONS * spread:
             return
         gains = {

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rinkside_envs.game import Floats
 
 Observations = dict[str, NDArray[Any]]
-"""By group. They are float32, or the bits of bf16, which NumPy lacks, as int16."""
+"""By group: float32, bytes, flags, or the bits of bf16, which NumPy lacks, as int16."""
 
 
 class Batch(NamedTuple):

@@ -12,6 +12,7 @@ from torch import Tensor
 from rinkside_rl.model.spec import ModelSpec
 
 LOG_SQRT_TAU = 0.5 * math.log(math.tau)
+FORBIDDEN = -1e9  # the logit of a masked choice; no noise makes up for it
 
 
 class Distribution:
@@ -33,8 +34,11 @@ class Distribution:
         return sum(terms[1:], terms[0])
 
     def log_barrier(self) -> Tensor | float:
-        """For each step, a penalty that grows without bound as any choice's probability nears 0."""
-        return -torch.cat(self._log_chances).mean(0) if self._log_chances else 0.0
+        """For each step, a penalty that grows without bound as a legal choice grows rare."""
+        if not self._log_chances:
+            return 0.0
+        log_chances = torch.cat(self._log_chances)
+        return -log_chances.where(log_chances > FORBIDDEN / 2, 0).mean(0)
 
     def entropy(self) -> Tensor:
         terms = []

@@ -9,7 +9,8 @@ from rinkside_rl.model.distribution import Distribution
 from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.model.precision import as_tensor
-from rinkside_rl.model.spec import INPUTS
+
+SMALLEST_DRAW = 1e-20
 
 
 class Inference:
@@ -25,19 +26,26 @@ class Inference:
         self._branches, self._means = spec.logits, spec.means
         self._logits = slice(spec.means.start)
         self._width = policy.metadata.spaces.action_width
+        self._limits = policy.metadata.spaces.amount_limits
 
-    def outputs(self, observations: Observations) -> Floats:
-        """[output, player] for observations[player], without the value."""
+    def outputs(self, observations: Observations, memory: Floats | None = None) -> Floats:
+        """[output, player] for observations[player], without the value.
+
+        `memory` is filled with each player's state after this step.
+        """
         groups = {name: as_tensor(array) for name, array in observations.items()}
-        return self.network.preferences(self.network.prepare(groups)).numpy()
+        outputs, after = self.network.preferences(self.network.prepare(groups))
+        if memory is not None and after is not None:
+            memory[:] = after.numpy()
+        return outputs.numpy()
 
     def noise(self, random: np.random.Generator, *shape: int) -> Floats:
         """[output, *shape]: Gumbel noise for the logits, and normal noise for the means."""
         noise = np.zeros((self._means.stop, *shape), np.float32)
         gumbel = random.random(dtype=np.float32, out=noise[self._logits])
-        with np.errstate(divide="ignore"):  # a draw of 0 only rules its choice out
-            for _ in range(2):
-                np.negative(np.log(gumbel, out=gumbel), out=gumbel)
+        gumbel += SMALLEST_DRAW  # a draw of 0 would rule out what may be the only legal choice
+        for _ in range(2):
+            np.negative(np.log(gumbel, out=gumbel), out=gumbel)
         means = random.standard_normal(dtype=np.float32, out=noise[self._means])
         np.multiply(means.T, self.network.log_std.exp().numpy(), out=means.T)
         return noise
@@ -53,11 +61,11 @@ class Inference:
     def playable(self, actions: Floats) -> Floats:
         """Clip the amounts, in place, to what a task takes."""
         if (amounts := actions[:, len(self._branches) :]).size:
-            amounts.clip(-1, 1, out=amounts)
+            amounts.clip(-self._limits, self._limits, out=amounts)
         return actions
 
-    def likeliest(self, inputs: Floats) -> Floats:
-        return self.playable(self.choose(self.outputs({INPUTS: inputs})))
+    def likeliest(self, observations: Observations, memory: Floats | None = None) -> Floats:
+        return self.playable(self.choose(self.outputs(observations, memory)))
 
     def log_p(self, outputs: Floats, actions: Floats) -> Floats:
         """Of actions[step] under outputs[output, step]."""

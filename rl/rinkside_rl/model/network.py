@@ -1,15 +1,17 @@
-"""The policy's network: an encoder for each group, a trunk or two, and one head."""
+"""The policy's network: an encoder for each group, perhaps memory, a trunk or two, and one head."""
 
 import math
-from collections.abc import Mapping
 from typing import Self
 
 import torch
 from torch import Tensor, nn
 
 from rinkside_envs.game import Game
+from rinkside_envs.spaces import MASK
 from rinkside_rl.config.settings import Model
-from rinkside_rl.model.encoders import ENCODERS
+from rinkside_rl.model.distribution import FORBIDDEN
+from rinkside_rl.model.encoders import ENCODERS, EntityEncoder, Groups
+from rinkside_rl.model.memory import Memory
 from rinkside_rl.model.policy import Metadata, Policy, Tensors
 from rinkside_rl.model.running_mean_std import RunningMeanStd
 from rinkside_rl.model.spec import ModelSpec
@@ -17,8 +19,6 @@ from rinkside_rl.model.trunk import Trunk
 
 FIRST_BIAS = 0.2  # its deviation
 RETURN_MEMORY = 50  # updates over which the scale of returns is averaged
-
-Groups = Mapping[str, Tensor]
 
 
 class Network(nn.Module):
@@ -28,10 +28,11 @@ class Network(nn.Module):
         super().__init__()
         self.spec = spec
         self.dtype = torch.bfloat16 if bf16 else torch.float32  # of the matrix products only
-        self._encoders = {group.name: ENCODERS[group.encoder](group) for group in spec.groups}
-        for name, encoder in self._encoders.items():
-            self.add_module(name, encoder)
-        widths = (sum(encoder.width for encoder in self._encoders.values()), *spec.hidden)
+        self.encoders = {group.name: ENCODERS[group.encoder](group, spec) for group in spec.groups}
+        for group in spec.groups:
+            self.add_module(group.prefix, self.encoders[group.name])
+        self.memory = Memory(spec.features, spec.memory) if spec.memory else None
+        widths = (spec.features + spec.memory, *spec.hidden)
         self.trunk = Trunk(widths, spec.layer_norm)
         self.critic = Trunk(widths, spec.layer_norm) if spec.own_critic else None
         self.trunks = [self.trunk, self.critic] if self.critic else [self.trunk]
@@ -54,6 +55,11 @@ class Network(nn.Module):
                 gain = 0.01 if layer is self.head else math.sqrt(2)
                 nn.init.orthogonal_(layer.weight, gain, generator)
                 nn.init.zeros_(layer.bias)
+        if self.memory:
+            for weight in (*self.memory.weight_ih.chunk(3), *self.memory.weight_hh.chunk(3)):
+                nn.init.orthogonal_(weight, 1, generator)
+            for bias in (self.memory.bias_ih, self.memory.bias_hh):
+                nn.init.zeros_(bias)
         self.head.weight[-1] = 0
         for trunk in self.trunks:  # with no bias, a layer normalisation hides the inputs' size
             nn.init.normal_(trunk.layers[0].bias, 0, FIRST_BIAS, generator)
@@ -62,48 +68,81 @@ class Network(nn.Module):
         return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
 
     def load(self, weights: Tensors) -> None:
-        self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        """Before format 3, all the inputs shared one count of batches, which is broadcast."""
+        for name, tensor in self.state_dict().items():
+            tensor.copy_(torch.tensor(weights[name]))
 
     def prepare(self, observations: Groups) -> Groups:
-        encoders = self._encoders.items()
-        return {name: each.prepare(observations[name]).to(self.dtype) for name, each in encoders}
+        """The mask and the memory have no encoder, and stay as they are."""
+        prepared = dict(observations)
+        for name, encoder in self.encoders.items():
+            prepared[name] = encoder.prepare(observations[name]).to(self.dtype)
+        return prepared
 
     def forward(self, prepared: Groups) -> Tensor:
+        features, _ = self._features(prepared)
         if not self.critic:
-            return self._head(self.trunk, prepared, slice(None))
-        values = self._head(self.critic, prepared, slice(-1, None))
-        return torch.cat([self.preferences(prepared), values])
+            return _masked(self._head(self.trunk, features, slice(None)), prepared)
+        values = self._head(self.critic, features, slice(-1, None))
+        return _masked(torch.cat([self._head(self.trunk, features, slice(-1)), values]), prepared)
 
-    def preferences(self, prepared: Groups) -> Tensor:
-        """All outputs but the value, which is all that playing needs."""
-        return self._head(self.trunk, prepared, slice(-1))
+    def preferences(self, prepared: Groups) -> tuple[Tensor, Tensor | None]:
+        """All that playing needs: the outputs but for the value, and any next memory."""
+        features, memory = self._features(prepared)
+        return _masked(self._head(self.trunk, features, slice(-1)), prepared), memory
 
-    def _head(self, trunk: Trunk, prepared: Groups, outputs: slice) -> Tensor:
-        features = [each.forward(prepared[name]) for name, each in self._encoders.items()]
-        hidden = trunk.forward(torch.cat(features, 1) if features[1:] else features[0])
+    def summary(self, prepared: Groups) -> Tensor:
+        return _joined([each.summary(prepared[name]) for name, each in self.encoders.items()])
+
+    def _features(self, prepared: Groups) -> tuple[Tensor, Tensor | None]:
+        features = _joined([encoder.forward(prepared) for encoder in self.encoders.values()])
+        if not self.memory:
+            return features, None
+        memory = self.memory.advance(features, prepared)
+        return torch.cat([features, memory.to(self.dtype)], 1), memory
+
+    def _head(self, trunk: Trunk, features: Tensor, outputs: slice) -> Tensor:
         weight, bias = self.head.weight[outputs], self.head.bias[outputs, None]
-        return (weight.to(self.dtype) @ hidden.T).float() + bias
+        return (weight.to(self.dtype) @ trunk.forward(features).T).float() + bias
+
+    def _readers(self) -> list[tuple[Tensor, Tensor]]:
+        """The weight and the bias of each layer whose inputs begin with the flat list."""
+        layers = [trunk.layers[0] for trunk in self.trunks]
+        entities = (each for each in self.encoders.values() if isinstance(each, EntityEncoder))
+        layers += [encoder.context for encoder in entities if encoder.context]
+        memory = [(self.memory.weight_ih, self.memory.bias_ih)] if self.memory else []
+        return [*((layer.weight, layer.bias) for layer in layers), *memory]
 
     @torch.no_grad()
     def rescale(self, observations: Groups, rows: Tensor, returns: Tensor) -> None:
         """Follow the scale of these rows of the data, so that learning depends on no unit.
 
-        The first layers and the value head are adjusted to match, so the outputs stay the same.
+        For the flat list and the returns, weights are adjusted so that the outputs stay the same.
         """
-        firsts = [trunk.layers[0] for trunk in self.trunks]
-        weight, bias = torch.cat([f.weight for f in firsts]), torch.cat([f.bias for f in firsts])
-        parts = weight.split([encoder.width for encoder in self._encoders.values()], 1)
-        for (name, encoder), part in zip(self._encoders.items(), parts, strict=True):
-            encoder.rescale(observations[name], rows, part, bias)
-        for number, first in enumerate(firsts):
-            first.weight.copy_(weight.chunk(len(firsts))[number])
-            first.bias.copy_(bias.chunk(len(firsts))[number])
+        for name, encoder in self.encoders.items():
+            if line := encoder.rescale(observations[name], rows):
+                slope, offset = line
+                for weight, bias in self._readers():
+                    bias += weight[:, : len(slope)] @ offset
+                    weight[:, : len(slope)] *= slope
         known = self.returns.batches > 0  # before that, the values mean nothing
         old_deviation, bias = self.returns.deviation.clone(), self.head.bias[-1:]
         old_bias = self.returns.denormalize(bias)
         self.returns.update(returns[rows, None])
         self.head.weight[-1] *= (old_deviation / self.returns.deviation).where(known, 1)
         bias.copy_(self.returns.normalize(old_bias).where(known, bias))
+
+
+def _joined(parts: list[Tensor]) -> Tensor:
+    return torch.cat(parts, 1) if parts[1:] else parts[0]
+
+
+def _masked(outputs: Tensor, prepared: Groups) -> Tensor:
+    if MASK not in prepared:
+        return outputs
+    allowed = prepared[MASK].T
+    allowed = nn.functional.pad(allowed, (0, 0, 0, len(outputs) - len(allowed)), value=True)
+    return outputs.where(allowed, FORBIDDEN)
 
 
 def new_policy(game: Game, model: Model, seed: int) -> Policy:
@@ -116,6 +155,7 @@ def new_policy(game: Game, model: Model, seed: int) -> Policy:
         stochastic=True,
         layer_norm=True,
         own_critic=model.critic == "own",
+        memory=model.memory,
     )
     network = Network(metadata.spec)
     network.initialize(seed)

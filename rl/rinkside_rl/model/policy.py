@@ -45,10 +45,11 @@ class Metadata:
     experience: Experience | None = None
     layer_norm: bool = False  # as in a `ModelSpec`; a file of format 1 has neither
     own_critic: bool = False
+    memory: int = 0
 
     @property
     def spec(self) -> ModelSpec:
-        return ModelSpec.of(self.spaces, self.hidden, self.layer_norm, self.own_critic)
+        return ModelSpec.of(self.spaces, self.hidden, self.layer_norm, self.own_critic, self.memory)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +76,12 @@ def check_fit(policy: Policy, game: Game, path: Path) -> None:
     if metadata.spaces != game.spaces:
         raise UserError(
             f"{path} was trained with other observations or actions ({_describe(metadata.spaces)}) "
-            f"than {info.name} has now ({_describe(game.spaces)})"
+            f"than {info.name} has now ({_describe(game.spaces)}); "
+            "`rinkside train --from` carries over what still fits"
         )
 
 
 def _describe(spaces: Spaces) -> str:
     actions = ", ".join((*spaces.actions, *spaces.amounts))
-    return f"version {spaces.version}: {len(spaces.observations)} inputs; {actions}"
+    seen = (f"{len(spaces.observations)} inputs", *(part.name for part in spaces.parts))
+    return f"version {spaces.version}: {', '.join(seen)}; {actions}"

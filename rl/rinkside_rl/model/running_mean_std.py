@@ -23,7 +23,7 @@ class RunningMeanStd(nn.Module):
         self._memory = memory
         self.register_buffer("mean", torch.zeros(size))
         self.register_buffer("deviation", torch.ones(size))
-        self.register_buffer("batches", torch.zeros(1))
+        self.register_buffer("batches", torch.zeros(size))  # in which each value was there
 
     def update(self, batch: Tensor) -> None:
         """In 64 bits, where no square overflows. The largest float stands for "nothing there"."""
@@ -31,7 +31,7 @@ class RunningMeanStd(nn.Module):
         count, batch = real.sum(0), batch.double()
         mean = batch.where(real, 0).sum(0) / count.clamp(min=1)
         spread = (batch - mean).where(real, 0).square_().sum(0) / count.clamp(min=1)
-        share = (count > 0).double() / self.batches.add_(1).clamp(max=self._memory)
+        share = (count > 0).double() / self.batches.add_(count > 0).clamp(1, self._memory)
         shift = mean - self.mean
         variance = (1 - share) * (self.deviation.double() ** 2 + share * shift**2) + share * spread
         self.mean.copy_(self.mean + share * shift)

@@ -1,43 +1,109 @@
 """Describes a network as plain data. The network and the exports are both built from it."""
 
 import itertools
+import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from rinkside_envs.game import Spaces
+from rinkside_envs.spaces import Spaces
 
 INPUTS = "inputs"  # the group of a task's flat list of observations
+MEMORY = "memory"  # the group of the recurrent state before each step
 MAX_DEVIATIONS = 10.0  # a normalised input is clipped to this
+MAX_CELL_DEVIATIONS = 200.0  # one odd cell in the largest grid lies 128 from the mean
 NORM_EPSILON = 1e-5  # added to the variance in a layer normalisation
+FIRST_SIDE, LAST_SIDE = 16, 4  # at most, after a grid's first convolution and after its last
+FIRST_FILTERS, FILTERS = 16, 32
+ENTITY_WIDTH = 64
+
+
+class Convolution(NamedTuple):
+    """A square one, over an input with `padding` cells of 0 on every side."""
+
+    kernel: int
+    stride: int
+    padding: int
+    before: tuple[int, ...]  # the input's rows, columns and layers
+    filters: int
+
+    @property
+    def after(self) -> tuple[int, ...]:
+        reach = 2 * self.padding - self.kernel
+        return *((side + reach) // self.stride + 1 for side in self.before[:2]), self.filters
 
 
 class Group(NamedTuple):
     """Observations that share an encoder."""
 
-    name: str  # in a batch, and as the prefix of the encoder's weights
+    name: str  # in a batch
     encoder: str  # a key of `encoders.ENCODERS`
-    shape: tuple[int, ...]
+    shape: tuple[int, ...]  # of a list of entities, that of one
+
+    @property
+    def prefix(self) -> str:
+        """Of the encoder's weights, among whose names a dot has a meaning."""
+        return INPUTS if self.name == INPUTS else f"{self.encoder}:{self.name.replace('.', ',')}"
+
+    @property
+    def convolutions(self) -> list[Convolution]:
+        """A picture is first cut into patches. Then each layer halves both sides."""
+        patch = math.ceil(max(self.shape[:2]) / FIRST_SIDE)
+        padding = max(-side % patch for side in self.shape[:2])  # so that no cell is left over
+        first = (patch, patch, math.ceil(padding / 2)) if patch > 1 else (3, 1, 1)
+        layers = [Convolution(*first, self.shape, FIRST_FILTERS)]
+        while max(layers[-1].after[:2]) > LAST_SIDE:
+            layers.append(Convolution(3, 2, 1, layers[-1].after, FILTERS))
+        return layers
+
+    @property
+    def width(self) -> int:
+        """Of the encoder's features."""
+        if self.encoder == "entities":
+            return 2 * ENTITY_WIDTH
+        return math.prod(self.convolutions[-1].after if self.encoder == "grid" else self.shape)
 
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """The outputs are each branch's logits, then the amounts' means, then the value."""
+    """The trunks read each group's features, and then the memory, which reads the features too.
 
-    groups: tuple[Group, ...]
+    The outputs are each branch's logits, then the amounts' means, then the value.
+    """
+
+    groups: tuple[Group, ...]  # the flat list comes first, if there is one
     hidden: tuple[int, ...]
     branches: tuple[int, ...]  # the number of each one's choices
     amounts: int
-    layer_norm: bool  # before each ReLU, with no weights of its own
+    layer_norm: bool  # before each ReLU of a trunk, with no weights of its own
     own_critic: bool  # whether the value comes from a second trunk
+    memory: int  # units of a GRU
 
     @classmethod
     def of(
-        cls, spaces: Spaces, hidden: tuple[int, ...], layer_norm: bool, own_critic: bool
+        cls,
+        spaces: Spaces,
+        hidden: tuple[int, ...],
+        layer_norm: bool,
+        own_critic: bool,
+        memory: int,
     ) -> Self:
         encoder = "normalized" if spaces.normalize else "identity"
-        groups = (Group(INPUTS, encoder, (len(spaces.observations),)),)
+        groups = (
+            *[Group(INPUTS, encoder, (len(spaces.observations),))] * bool(spaces.observations),
+            *(Group(grid.name, "grid", grid.layout.shape) for grid in spaces.grids),
+            *(Group(each.name, "entities", (len(each.features),)) for each in spaces.entities),
+        )
         branches = tuple(map(len, spaces.actions.values()))
-        return cls(groups, hidden, branches, len(spaces.amounts), layer_norm, own_critic)
+        return cls(groups, hidden, branches, len(spaces.amounts), layer_norm, own_critic, memory)
+
+    @property
+    def inputs(self) -> int:
+        """The length of the flat list."""
+        return sum(group.width for group in self.groups if group.name == INPUTS)
+
+    @property
+    def features(self) -> int:
+        return sum(group.width for group in self.groups)
 
     @property
     def logits(self) -> list[slice]:

@@ -21,7 +21,7 @@ class Trunk(nn.ModuleList):
     def forward(self, values: Tensor) -> Tensor:
         dtype = values.dtype
         for layer in self.layers:
-            values = nn.functional.linear(values, layer.weight.to(dtype), layer.bias.to(dtype))
+            values = linear(values, layer)
             if self._layer_norm:
                 # On a CPU it takes half as long with a gain and a shift as without.
                 shape, constants = (
@@ -31,6 +31,10 @@ class Trunk(nn.ModuleList):
                 values = nn.functional.layer_norm(values, shape, *constants, NORM_EPSILON)
             values = values.relu_()
         return values
+
+
+def linear(values: Tensor, layer: nn.Linear) -> Tensor:
+    return nn.functional.linear(values, layer.weight.to(values.dtype), layer.bias.to(values.dtype))
 
 
 @functools.cache

@@ -9,10 +9,10 @@ from torch import Tensor
 
 from rinkside_rl.model.batch import Batch
 from rinkside_rl.model.distribution import Distribution
-from rinkside_rl.model.network import Groups, Network
+from rinkside_rl.model.encoders import Groups
+from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Policy, Tensors
 from rinkside_rl.model.precision import uses_bf16
-from rinkside_rl.model.spec import INPUTS
 from rinkside_rl.ppo.hyperparameters import Hyperparameters
 from rinkside_rl.ppo.loss import HEALTH, Targets, ppo_loss
 from rinkside_rl.ppo.muon import muon_factor
@@ -44,7 +44,7 @@ class Learner:
         self.network = Network.of(policy, bf16).to(self.device)
         self.optimizer = Optimizer(self.network)
         self.optimizer.load(optimizer)
-        self._novelty = Novelty(len(policy.metadata.spaces.observations), optimizer, self.device)
+        self._novelty = Novelty(optimizer, self.device)
         # All that an update changes.
         self._state = [*self.optimizer.tensors, *self._novelty.tensors, *self.network.buffers()]
 
@@ -52,12 +52,11 @@ class Learner:
         started, before = time.perf_counter(), [tensor.clone() for tensor in self._state]
         states, healths = States(batches, self.device), []
         prepared, targets, explained = self._prepare(states, settings)
-        minibatches = _minibatches(states.rows, settings, seed)
+        minibatches = _minibatches(states, settings, seed)
         muon_lr = settings.lr * muon_factor(len(minibatches))
         for minibatch in minibatches:
-            seen = {name: group.index_select(0, minibatch) for name, group in prepared.items()}
             wanted = Targets.of_table(targets.index_select(0, minibatch))
-            loss, health = ppo_loss(self.network, seen, wanted, settings)
+            loss, health = ppo_loss(self.network, _pick(prepared, minibatch), wanted, settings)
             self.optimizer.descend(loss, settings.lr, muon_lr, settings.max_gradient)
             healths.append(health)
         health, report = torch.stack(healths).mean(0), None
@@ -75,9 +74,9 @@ class Learner:
     def _prepare(self, states: States, settings: Hyperparameters) -> tuple[Groups, Tensor, Tensor]:
         """Every state's inputs and targets, and the explained variance."""
         network, prepared = self.network, self.network.prepare(states.observations)
-        outputs = self._outputs(prepared)
+        outputs = self._outputs(prepared, states)
         if settings.exploration and network.returns.batches > 0:  # once inputs have their scale
-            bonus = self._novelty.bonus(prepared[INPUTS], states.rewards, states.acting)
+            bonus = self._novelty.bonus(network.summary(prepared), states.rewards, states.acting)
             states.add_rewards(settings.exploration * bonus)
         values = network.returns.denormalize(outputs[-1])
         advantages = states.advantages(values, settings.discount, settings.gae_lambda)
@@ -93,20 +92,32 @@ class Learner:
         targets = Targets(states.actions, log_p, weights * advantages, wanted, states.acting)
         return network.prepare(states.observations), targets.as_table(), explained
 
-    def _outputs(self, prepared: Groups) -> Tensor:
+    def _outputs(self, prepared: Groups, states: States) -> Tensor:
         """A piece at a time: small ones stay in a CPU's cache, and large ones keep a GPU busy."""
         size = GPU_PIECE if self.device.type == "cuda" else CPU_PIECE
-        pieces = zip(*(group.split(size) for group in prepared.values()), strict=True)
-        groups = (dict(zip(prepared, piece, strict=True)) for piece in pieces)
-        return torch.cat([self.network(each) for each in groups], 1)
+        if states.sequences is None:
+            pieces = zip(*(group.split(size) for group in prepared.values()), strict=True)
+            groups = (dict(zip(prepared, piece, strict=True)) for piece in pieces)
+            return torch.cat([self.network(each) for each in groups], 1)
+        outputs = states.rewards.new_empty(self.network.spec.outputs, len(states.rewards))
+        for piece in states.sequences.split(size // states.sequences.shape[1]):
+            numbers = piece.T.flatten()
+            outputs[:, numbers] = self.network(_pick(prepared, numbers))
+        return outputs
 
 
-def _minibatches(rows: Tensor, settings: Hyperparameters, seed: int) -> list[Tensor]:
-    """Shuffled rows for every epoch, in equal parts. A few rows repeat to fill the last."""
-    generator = torch.Generator(rows.device).manual_seed(seed)
-    count = max(round(len(rows) / settings.minibatch), 1)
+def _pick(groups: Groups, numbers: Tensor) -> Groups:
+    return {name: group.index_select(0, numbers) for name, group in groups.items()}
+
+
+def _minibatches(states: States, settings: Hyperparameters, seed: int) -> list[Tensor]:
+    """Shuffled states or sequences for every epoch, in equal parts. A few repeat to fill up."""
+    units = states.rows[:, None] if states.sequences is None else states.sequences
+    generator = torch.Generator(units.device).manual_seed(seed)
+    count = min(max(round(units.numel() / settings.minibatch), 1), len(units))
     minibatches: list[Tensor] = []
     for _ in range(settings.epochs):
-        order = rows[torch.randperm(len(rows), generator=generator, device=rows.device)]
-        minibatches += torch.cat([order, order[: -len(rows) % count]]).chunk(count)
+        order = units[torch.randperm(len(units), generator=generator, device=units.device)]
+        order = torch.cat([order, order[: -len(units) % count]])
+        minibatches += order.view(count, -1, units.shape[1]).mT.flatten(1).unbind()
     return minibatches

@@ -11,7 +11,8 @@ import torch
 from torch import Tensor
 
 from rinkside_rl.model.distribution import Distribution
-from rinkside_rl.model.network import Groups, Network
+from rinkside_rl.model.encoders import Groups
+from rinkside_rl.model.network import Network
 from rinkside_rl.ppo.hyperparameters import Hyperparameters
 
 # Unlike the entropy bonus, it brings back a choice that has become too unlikely to be tried.

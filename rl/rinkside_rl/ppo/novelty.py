@@ -4,6 +4,8 @@ A state is projected onto a few random directions, and counted in its cell of a 
 Where nearly every state has a cell of its own, all get the same bonus, which teaches nothing.
 """
 
+import functools
+
 import torch
 from torch import Tensor
 
@@ -17,11 +19,7 @@ NO_REWARD = 1e-20  # the unit of the bonus until there has been a reward, howeve
 
 
 class Novelty:
-    def __init__(self, width: int, state: Tensors, device: torch.device) -> None:
-        generator = torch.Generator().manual_seed(0)  # the counts are saved, and the grid is not
-        directions = torch.randn(width, DIRECTIONS, generator=generator) / (CELL * width**0.5)
-        self._directions = directions.to(device)
-        self._hash = torch.randint(BUCKETS, (DIRECTIONS,), generator=generator).to(device) | 1
+    def __init__(self, state: Tensors, device: torch.device) -> None:
         self._state = {"counts": torch.zeros(BUCKETS), "rewards": torch.zeros(2)}
         for name, blank in self._state.items():
             self._state[name] = torch.tensor(state.get(f"novelty/{name}", blank.numpy())).to(device)
@@ -33,8 +31,9 @@ class Novelty:
         It averages 0 over the steps, so it pays neither for ending a match nor for drawing it out.
         """
         counts, totals = self.tensors
-        cells = (inputs.float() @ self._directions + 0.5).floor_().long()
-        buckets = (cells * self._hash).sum(1) % BUCKETS
+        directions, factors = _hash(inputs.shape[1], inputs.device)
+        cells = (inputs.float() @ directions + 0.5).floor_().long()
+        buckets = (cells * factors).sum(1) % BUCKETS
         counts.mul_(MEMORY).index_add_(0, buckets, acting)
         totals += torch.stack([rewards.abs().sum(), acting.sum()])
         rarity = counts[buckets].clamp_(min=1).rsqrt_() * acting
@@ -43,3 +42,11 @@ class Novelty:
 
     def state(self) -> Tensors:
         return {f"novelty/{name}": each.cpu().numpy().copy() for name, each in self._state.items()}
+
+
+@functools.cache
+def _hash(width: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    generator = torch.Generator().manual_seed(0)  # the counts are saved, and the grid is not
+    directions = torch.randn(width, DIRECTIONS, generator=generator) / (CELL * width**0.5)
+    factors = torch.randint(BUCKETS, (DIRECTIONS,), generator=generator) | 1
+    return directions.to(device), factors.to(device)

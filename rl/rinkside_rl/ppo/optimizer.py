@@ -1,4 +1,4 @@
-"""Muon for the trunks' matrices and Adam for the rest, over one flat vector, which is quickest."""
+"""Muon for the hidden matrices and Adam for the rest, over one flat vector, which is quickest."""
 
 from collections import Counter
 
@@ -88,6 +88,6 @@ def _muon_matrices(network: Network) -> dict[str, nn.Parameter]:
     """In order of shape. Without layer normalisation Muon does not help, so there are none."""
     if not network.spec.layer_norm:
         return {}
-    wanted = {layer.weight for trunk in network.trunks for layer in trunk.layers}
-    matrices = [(name, each) for name, each in network.named_parameters() if each in wanted]
+    named = network.named_parameters()
+    matrices = [(name, p) for name, p in named if p.ndim == 2 and p is not network.head.weight]
     return dict(sorted(matrices, key=lambda pair: pair[1].shape))

@@ -11,8 +11,11 @@ from torch import Tensor
 from rinkside_envs.game import Floats
 from rinkside_proto import End
 from rinkside_rl.model.batch import Batch
+from rinkside_rl.model.memory import GATES
 from rinkside_rl.model.precision import as_tensor
+from rinkside_rl.model.spec import MEMORY
 from rinkside_rl.ppo.advantages import estimate_advantages
+from rinkside_rl.ppo.sequences import gates, sequences
 
 
 class States:
@@ -31,6 +34,10 @@ class States:
         self.acting = self._padded([batch.acting[:-1] for batch in batches]).float()
         self.steps = self.acting.nonzero()[:, 0]
         self.rows = self._padded([_valued(batch) for batch in batches]).nonzero()[:, 0]
+        self.sequences = None
+        if MEMORY in self.observations:
+            self.observations[GATES] = self._flat([gates(batch) for batch in batches])
+            self.sequences = torch.from_numpy(sequences(batches)).to(device)
 
     def add_rewards(self, bonus: Tensor) -> None:
         """Each state's bonus goes to the step that led there, if that was of the same match."""
@@ -40,10 +47,12 @@ class States:
         ]
 
     def advantages(self, values: Tensor, discount: float, gae_lambda: float) -> Tensor:
+        """0 where a match has ended, so that a sequence leaves that state's value as it is."""
         parts = zip(self._batches, self._rewards, self._split(values), strict=True)
         return self._padded(
             [
                 estimate_advantages(rewards, own, batch.ends, batch.acting, discount, gae_lambda)
+                * (batch.ends[:-1] == End.RUNNING.value)
                 for batch, rewards, own in parts
             ]
         )

@@ -33,7 +33,8 @@ class Collector:
         config, slots = assignment.config, len(env.slots)
         bf16 = uses_bf16(config.precision, torch.device("cpu"))
         self._inference = Inference(assignment.policy, bf16)
-        self._buffer = RolloutBuffer(1, env.size, self._inference)
+        memory = np.zeros((env.size, self._inference.spec.memory), np.float32)
+        self._buffer = RolloutBuffer(1, env, self._inference, memory)
         self._stagger = Stagger(config.usual_horizon, rng)
         self._rivals: dict[str, PolicyController] = {}
         self._opponents = np.empty(slots, object)  # of each slot's match, as are the next two
@@ -49,18 +50,18 @@ class Collector:
         self._take(assignment)
         fragment.realtime, watch = self.env.link.realtime, _Stopwatch(fragment.totals)
         if steps != self._buffer.horizon:
-            self._buffer = RolloutBuffer(steps, self.env.size, self._inference)
+            self._buffer = RolloutBuffer(steps, self.env, self._inference, self._buffer.memory)
         noise = self._inference.noise(self._rng, steps, self.env.size)
         hold_noise(noise, assignment.exploring, self._rng)
         watch.lap("seconds_policy")
         t, until = 0, time.monotonic() + assignment.config.max_seconds
         try:
             for t in range(steps + 1):
-                observations = self._buffer.observe(t, self.env)
+                observations = self._buffer.observe(t)
                 watch.lap("seconds_task")
                 if t == steps or (t and time.monotonic() > until):
                     break
-                self._buffer.outputs[:, t] = outputs = self._inference.outputs(observations)
+                outputs = self._buffer.evaluate(t, observations)
                 self._buffer.actions[t] = actions = self._inference.choose(outputs + noise[:, t])
                 watch.lap("seconds_policy")
                 self._step(self._inference.playable(actions), fragment, watch)

@@ -1,5 +1,6 @@
 """Brings the settings that earlier releases saved up to date."""
 
+from rinkside_envs.external import GYM_PREFIX
 from rinkside_rl.config.experiment import Tree, merge
 from rinkside_rl.config.settings import AUTO
 
@@ -9,7 +10,16 @@ OTHER_DECAY = (4, 20)
 
 
 def migrate_settings(tree: Tree) -> Tree:
-    """Format 1 knew no exploration, one trunk, and no schedule that follows the budget."""
+    return _from_format_2(_from_format_1(tree))
+
+
+def _from_format_2(tree: Tree) -> Tree:
+    """It knew no grids."""
+    return {"flatten": str(tree["game"]).startswith(GYM_PREFIX)} | tree
+
+
+def _from_format_1(tree: Tree) -> Tree:
+    """It knew no exploration, one trunk, and no schedule that follows the budget."""
     ppo = tree.get("ppo")
     if not isinstance(ppo, dict) or "exploration" in ppo:
         return tree

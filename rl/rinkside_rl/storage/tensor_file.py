@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from rinkside_proto.errors import UserError, writing
 from rinkside_rl.model.policy import Tensors
 
-FORMAT = 2  # which added layer normalisation and the critic's trunk
+FORMAT = 3  # 2 added layer normalisation and the critic's trunk; 3 added encoders and memory
 PARTIAL = ".partial"
 
 

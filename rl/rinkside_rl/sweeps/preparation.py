@@ -10,6 +10,7 @@ from rinkside_rl.config.settings import Settings
 from rinkside_rl.config.validation import validate
 from rinkside_rl.storage.location import kept_at
 from rinkside_rl.storage.locked_folder import unused_path
+from rinkside_rl.storage.migration import migrate_settings
 from rinkside_rl.storage.paths import known_as
 from rinkside_rl.sweeps.folder import SweepFolder, read_state
 from rinkside_rl.sweeps.plan import Plan, read_plan
@@ -49,7 +50,7 @@ def _new_sweep(settings: Settings, out: str | None) -> Iterator[Prepared]:
 def _resumed_sweep(name: str) -> Iterator[Prepared]:
     with kept_at(name, resume=True) as path, SweepFolder.reopen(path) as folder:
         state = read_state(path)
-        plan = read_plan(validate(Settings, state.settings))
+        plan = read_plan(validate(Settings, migrate_settings(state.settings)))
         for trial in state.trials():
             trial.error = None  # its cause may have been mended since
         yield Prepared(plan, state, folder, known_as(name))

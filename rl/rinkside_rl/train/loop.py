@@ -43,7 +43,9 @@ class Loop:
         settings, game = config.settings, config.game
         start = start or Checkpoint(new_policy(game, settings.model, settings.seed))
         self.config, self.backend = config, backend
-        self.policy = start.policy.changed(settings=settings.model_dump(mode="json"))
+        # A game may have gained a mask since, which the exports must then take.
+        spaces = replace(game.spaces, normalize=start.policy.metadata.spaces.normalize)
+        self.policy = start.policy.changed(settings=settings.model_dump(mode="json"), spaces=spaces)
         self.updates = start.progress.updates
         self.league = League(config.stages, settings.league, settings.seed, game, start)
         self.sizing = Sizing(config)

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rinkside_envs.game import Game
@@ -14,10 +14,12 @@ from rinkside_rl.config.run_config import RunConfig, saved_opponents
 from rinkside_rl.config.settings import Settings
 from rinkside_rl.model.policy import check_fit
 from rinkside_rl.storage.checkpoint import Checkpoint
-from rinkside_rl.storage.location import kept_at
+from rinkside_rl.storage.location import fetched, kept_at
 from rinkside_rl.storage.locked_folder import unused_path
 from rinkside_rl.storage.paths import known_as
-from rinkside_rl.storage.run_folder import RunFolder, fitting_policy, saved_settings
+from rinkside_rl.storage.policy_file import read_policy
+from rinkside_rl.storage.run_folder import RunFolder, fitting_policy, policy_path, saved_settings
+from rinkside_rl.train.warm_run import warm_policy, warm_settings
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Prepared:
     name: str  # what --resume and eval take: the folder's path, or its place in S3
     start: Checkpoint | None = None
     resumed: bool = False  # perhaps with no checkpoint yet
+    note: str = ""  # for the user
 
     @property
     def first_steps(self) -> int:
@@ -34,20 +37,40 @@ class Prepared:
 
 
 def prepare(
-    experiment: str | None, overrides: Sequence[str], *, out: str | None, resume: str | None
+    experiment: str | None,
+    overrides: Sequence[str],
+    *,
+    out: str | None,
+    resume: str | None,
+    source: str | None = None,
 ) -> contextlib.AbstractContextManager[Prepared]:
-    if resume is None:
-        return _new_run(load_settings(experiment, overrides), out)
-    if experiment or out:
-        raise UserError(
-            "--resume takes its experiment and folder from the run; give only key=value"
-        )
-    return _resumed_run(resume, overrides)
+    """`source` is the run or policy of --from."""
+    if resume is not None:
+        if experiment or out or source:
+            raise UserError(
+                "--resume takes its experiment, policy and folder from the run; give only key=value"
+            )
+        return _resumed_run(resume, overrides)
+    if source is not None:
+        return _warm_run(Path(fetched(source)), experiment, overrides, out)
+    return _new_run(*_resolved(load_settings(experiment, overrides)), out)
 
 
 @contextlib.contextmanager
-def _new_run(settings: Settings, out: str | None) -> Iterator[Prepared]:
-    settings, game = _resolved(settings)
+def _warm_run(
+    source: Path, experiment: str | None, overrides: Sequence[str], out: str | None
+) -> Iterator[Prepared]:
+    old = read_policy(policy_path(source))
+    settings, game = _resolved(*warm_settings(source, old, experiment, overrides))
+    policy, note = warm_policy(source, old, settings, game)
+    with _new_run(settings, game, out) as prepared:
+        # So that a run which is killed early does not resume from nothing.
+        prepared.folder.save(start := Checkpoint(policy), settings.checkpoint.keep)
+        yield replace(prepared, start=start, note=note)
+
+
+@contextlib.contextmanager
+def _new_run(settings: Settings, game: Game, out: str | None) -> Iterator[Prepared]:
     config, name = RunConfig(settings, game), out or str(unused_path(game.info.name))
     with kept_at(name, resume=False) as path, RunFolder.create(path, settings) as folder:
         yield Prepared(config, folder, known_as(name))
@@ -69,19 +92,18 @@ def _resumed_run(name: str, overrides: Sequence[str]) -> Iterator[Prepared]:
                 raise UserError(
                     f"model.hidden cannot change on resume; this run's is {list(trained)}"
                 )
-            if settings.model.critic != saved.model.critic:
-                raise UserError(
-                    f"model.critic cannot change on resume; this run's is {saved.model.critic}"
-                )
+            for key in ("critic", "memory"):
+                if getattr(settings.model, key) != (own := getattr(saved.model, key)):
+                    raise UserError(f"model.{key} cannot change on resume; this run's is {own}")
         yield Prepared(RunConfig(settings, game), folder, known_as(name), start, resumed=True)
 
 
-def _resolved(settings: Settings) -> tuple[Settings, Game]:
+def _resolved(settings: Settings, game: Game | None = None) -> tuple[Settings, Game]:
     if not (settings.stop.steps or settings.stop.seconds):
         raise UserError(
             "stop names no limit, so the run would never end; set stop.steps or stop.seconds"
         )
-    game = find_game(settings)
+    game = game or find_game(settings)
     return resolve_with_opponents(settings, game), game
 
 

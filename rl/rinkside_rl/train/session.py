@@ -44,6 +44,8 @@ class _Session:
     def main(self, open_backend: OpenBackend) -> int:
         prepared = self._prepared
         self._display.say(f"Training {prepared.config.game.info.name} in {prepared.name}")
+        if prepared.note:
+            self._display.say(prepared.note)
         try:
             with open_backend(prepared.config, prepared.folder.path / LOG) as backend:
                 if not self._interruption():

@@ -10,11 +10,14 @@ from hypothesis import strategies as st
 
 from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env
+from rinkside_envs.external.gym_actions import Actions
 from rinkside_envs.external.gym_host import gym_command, gym_game
-from rinkside_envs.external.gym_spaces import Actions, Observations
+from rinkside_envs.external.gym_observations import Observations
+from rinkside_envs.external.gym_source import Source
 from rinkside_envs.local_link import LocalLink
 from rinkside_proto import End
 from rinkside_proto.errors import UserError
+from tests.support import grouped_games
 
 FLAT = [
     spaces.Discrete(3, start=-1),
@@ -68,19 +71,19 @@ def test_observations_are_what_gymnasium_flattens_them_to(space, seed):
     space.seed(seed)
     batch = [space.sample() for _ in range(3)]
     flat = np.array([spaces.flatten(space, each) for each in batch], np.float32)
-    assert (Observations(space).encode(batch) == flat).all()
+    assert (Observations(space).encode(batch)[0] == flat).all()
 
 
 @pytest.mark.parametrize("space", FLAT, ids=str)
 def test_a_policys_extreme_actions_reach_the_ends_of_the_space(space):
-    game = gym_game(echo(space))
+    game = gym_game(Source(echo(space)))
     env = started(game, LocalLink(game, 2), [1, 2])
     lowest = [0] * len(game.spaces.actions) + [-1] * len(game.spaces.amounts)
     highest = [len(each) - 1 for each in game.spaces.actions.values()]
     env.act(np.array([lowest, highest + [1] * len(game.spaces.amounts)], np.float32))
     env.step()
     ends = np.array([(field.low, field.high) for field in Actions(space).fields]).T
-    assert observed(env, game) == pytest.approx(Observations(space).encode(ends))
+    assert observed(env, game) == pytest.approx(Observations(space).encode(ends)[0])
     assert env.terms.tolist() == [[0.25], [0.25]]
 
 
@@ -89,7 +92,7 @@ def test_a_policys_extreme_actions_reach_the_ends_of_the_space(space):
     [((True, False), End.FINISHED), ((False, True), End.CUT), ((True, True), End.FINISHED)],
 )
 def test_termination_and_truncation_stay_apart(flags, end):
-    game = gym_game(echo(FLAT[0], flags=flags))
+    game = gym_game(Source(echo(FLAT[0], flags=flags)))
     env = started(game, LocalLink(game, 1), [1])
     assert env.step().tolist() == [0]
     env.step()  # an ended match holds
@@ -98,10 +101,10 @@ def test_termination_and_truncation_stay_apart(flags, end):
 
 @pytest.mark.parametrize(("name", "end"), [("CartPole-v1", End.FINISHED), ("Pendulum-v1", End.CUT)])
 def test_a_match_over_the_link_is_the_environments_own_episode(name, end):
-    game, direct = gym_game(name), gymnasium.make(name)
+    game, direct = gym_game(Source(name)), gymnasium.make(name)
     action = 1 if game.spaces.actions else np.array([2], np.float32)
     seen, total, ended = direct.reset(seed=7)[0], 0.0, False
-    with connect(Endpoint(gym_command(f"gym:{name}"), 2)) as link:
+    with connect(Endpoint(gym_command(Source(name)), 2)) as link:
         env = started(game, link, [3, 7])
         while not ended:
             assert (observed(env, game)[1] == seen).all()
@@ -122,7 +125,7 @@ def test_a_module_in_the_current_folder_can_register_the_id(tmp_path, monkeypatc
     )
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.path", list(sys.path))
-    with connect(Endpoint(gym_command("gym:my_envs:Mine-v3"))) as link:
+    with connect(Endpoint(gym_command(Source("my_envs:Mine-v3")))) as link:
         assert link.game.name == "Mine-v3"
     assert capsys.readouterr().out == ""  # which --json needs for itself
 
@@ -133,9 +136,16 @@ def test_a_module_in_the_current_folder_can_register_the_id(tmp_path, monkeypatc
         ("CartPol-v1", "Did you mean: `CartPole`"),
         ("", "cannot make ''"),
         ("no_such_module:Thing-v0", "no_such_module"),
-        ("Blackjack-v1", "observation space is a Tuple.*FlattenObservation"),
-        (echo(FLAT[0], spaces.Dict(move=FLAT[0])), "action space is a Dict"),
-        (echo(FLAT[0], spaces.Box(0, np.inf)), "is unbounded"),
+        ("no/such.py:Maze", "there is no file no/such.py"),
+        (f"{grouped_games.__file__}:Spott", "did you mean 'Spot'"),
+        (echo(spaces.Text(9), FLAT[0]), "holds no numbers"),
+        (echo(FLAT[0], spaces.Dict(say=spaces.Text(9))), "say is a Text"),
+        (
+            echo(spaces.Box(0, 255, (210, 160, 3), np.uint8), FLAT[0]),
+            "210 × 160 × 3.*scale it down",
+        ),
+        (echo(spaces.Sequence(spaces.Box(0, 1, (65,))), FLAT[0]), "of 65 numbers"),
+        (echo(spaces.Tuple([spaces.Box(0, 1, (8, 8, 1))] * 9), FLAT[0]), "the limit is 8"),
         (echo(FLAT[0], spaces.Discrete(5_000)), "more than 1,024 choices"),
         (echo(FLAT[0], spaces.MultiBinary(5_000)), "5,000 numbers"),
         (echo(spaces.Discrete(10**9), FLAT[0]), "1,000,000,000 inputs"),
@@ -143,4 +153,4 @@ def test_a_module_in_the_current_folder_can_register_the_id(tmp_path, monkeypatc
 )
 def test_what_cannot_be_served_is_refused_before_any_launch(name, words):
     with pytest.raises(UserError, match=words):
-        gym_command(f"gym:{name}")
+        gym_command(Source(name))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rinkside_envs.external import external_game
 from rinkside_envs.game import Players
 from rinkside_proto.errors import UserError
-from rinkside_proto.table import Channel, Field, GameInfo, as_floats, new_board
+from rinkside_proto.table import Channel, Field, GameInfo, Kind, as_floats, new_board
 
 INFO = GameInfo(
     name="duel",
@@ -67,10 +67,26 @@ def test_an_amount_never_leaves_the_range_that_the_host_enforces(low, span, amou
     assert np.float32(low) <= out["push"][0, 0] <= np.float32(low + span)
 
 
+def test_an_unbounded_amount_counts_from_its_nearest_value_to_0():
+    info = dataclasses.replace(INFO, commands=(Field("push"), Field("pull", low=5)))
+    out, game = new_board(info.command_channels, 3)["commands"], external_game(info)
+    game.task().command({}, PLAYERS, np.float32([[-70, 70], [0, -1]]), out)
+    assert out[PLAYERS].tolist() == [(-70, 75), (0, 5)]
+    assert game.spaces.unbounded == ("push", "pull")
+
+
+def extra(kind, *shape):
+    channel = Channel(20, "more", (Field("a"), Field("b")), shape, kind=kind)
+    return {"channels": (*INFO.channels, channel)}
+
+
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"commands": (Field("push"),)}, "'push' needs a lowest and a highest value"),
+        (extra(Kind.GRID, 2, 9), r"shape \[seat, row, column\]"),
+        (extra(Kind.GRID, 2, 129, 9), "129 × 9 × 2"),
+        (extra(Kind.ENTITIES, 2, 257), "257 entities"),
+        (extra(Kind.MASK, 2, 99), "one mask, of its"),
         ({"commands": (Field("key", 0, 2_000, whole=True),)}, "more than 1,024 choices"),
         ({"channels": INFO.channels[:1]}, "no channel 'rewards'"),
         ({"seats": 3}, "one record per seat"),

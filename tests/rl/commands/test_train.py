@@ -117,7 +117,7 @@ def test_a_run_outlasts_its_parts_then_saves_resumes_and_is_killed(tmp_path):
     second, rates = latest(folder), curves(folder)["ppo/learning_rate"]
     assert second.progress.updates > first.progress.updates
     assert second.optimizer["head.bias/step"] > first.optimizer["head.bias/step"]
-    assert (rates[0][1], rates[-1][1]) == pytest.approx((5e-3, 1e-4), rel=0.1)
+    assert (rates[0][1], rates[-1][1]) == pytest.approx((4e-3, 1e-4), rel=0.1)
     assert [step for step, _ in rates] == sorted(step for step, _ in rates)
 
     with Background("train", "--resume", folder, start_new_session=True) as run:

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import subprocess
 import sys
@@ -9,13 +10,21 @@ import pytest
 
 from rinkside_envs.game import Spaces
 from rinkside_envs.registry import load_game
+from rinkside_envs.spaces import Grid
 from rinkside_proto.errors import UserError
 from rinkside_rl.export import export
 from rinkside_rl.export.godot_resource import godot_resource
+from rinkside_rl.export.onnx_model import onnx_model
 from rinkside_rl.model.inference import Inference
 from rinkside_rl.storage.policy_file import write_policy
 from rinkside_rl.storage.run_folder import POLICY
-from tests.godot.policies import assert_same_chances, random_policy, wild_observations
+from tests.godot.policies import (
+    GROUPED,
+    assert_same_chances,
+    random_groups,
+    random_policy,
+    wild_observations,
+)
 
 INPUTS = tuple("abcdefg")
 BRANCHES = {"move": ("left", "stay", "right"), "fire": ("no", "yes")}
@@ -44,7 +53,9 @@ def test_onnx_runtime_picks_the_policys_actions(tmp_path, name):
     for batch in (1, 2_000):
         observations = wild_observations(spaces, batch)
         [actions] = session.run(["actions"], {"observations": observations})
-        np.testing.assert_allclose(actions, Inference(policy).likeliest(observations), atol=1e-5)
+        np.testing.assert_allclose(
+            actions, Inference(policy).likeliest({"inputs": observations}), atol=1e-5
+        )
     assert all(len(np.unique(column)) > 1 for column in actions.T)
     if spaces.amounts:
         assert np.abs(actions[:, len(spaces.actions) :]).max() == 1
@@ -113,3 +124,47 @@ def test_a_policy_that_samples_does_so_in_onnx_with_the_same_chances(tmp_path):
 def test_a_godot_file_has_the_oldest_format_that_plays_it(layer_norm, stochastic, number):
     policy = random_policy("toy", MIXED, layer_norm=layer_norm).changed(stochastic=stochastic)
     assert f'"rinkside_format": {number},' in godot_resource(policy).decode()
+
+
+ALONE = {"observations": (), "masked": False}
+KINDS = {
+    "mask": ({"grids": (), "entities": ()}, 0),
+    "tiles": (ALONE | {"entities": ()}, 0),
+    "picture": (ALONE | {"grids": (Grid("camera", 33, 35, ("grey",), True),), "entities": ()}, 0),
+    "entities": (ALONE | {"grids": ()}, 0),
+    "memory": ({"grids": (), "entities": (), "masked": False}, 6),
+    "all": ({"unbounded": ("aim",)}, 9),
+}
+
+
+def onnx_inputs(groups):
+    return {
+        "observations" if name == "inputs" else name: array.astype("f")
+        for name, array in groups.items()
+    }
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_onnx_chooses_as_the_policy_does_for_each_kind_of_input(kind):
+    changes, units = KINDS[kind]
+    policy = random_policy("toy", dataclasses.replace(GROUPED, **changes), memory=units)
+    onnx.checker.check_model(model := onnx_model(policy), full_check=True)
+    groups, memory = random_groups(policy, 10_000), np.empty((10_000, units), "f")
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    actions, *next_memory = session.run(None, onnx_inputs(groups))
+    np.testing.assert_allclose(actions, Inference(policy).likeliest(groups, memory), atol=1e-4)
+    np.testing.assert_allclose(next_memory, [memory] * bool(units), atol=1e-4)
+    assert actions[:, 2:].std(0).min() > 0.01
+    assert '"rinkside_format": 4,' in godot_resource(policy).decode()
+
+
+def test_the_order_and_the_number_of_absent_entities_change_nothing():
+    session = onnxruntime.InferenceSession(
+        onnx_model(policy := random_policy("toy", GROUPED)).SerializeToString()
+    )
+    groups = random_groups(policy, 200)
+    padded = np.concatenate([np.zeros_like(groups["shots"]), groups["shots"][:, ::-1]], 1)
+    padded[:, :6, 1:] = 1e9
+    expected, changed = Inference(policy).likeliest(groups), groups | {"shots": padded}
+    np.testing.assert_allclose(Inference(policy).likeliest(changed), expected, atol=1e-5)
+    np.testing.assert_allclose(session.run(None, onnx_inputs(changed))[0], expected, atol=1e-4)

@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 import torch
 
+from rinkside_proto import End
+from rinkside_rl.model.batch import Batch
 from rinkside_rl.model.inference import Inference
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.model.spec import INPUTS
 from rinkside_rl.ppo.learner import Learner
 from rinkside_rl.storage.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
+from tests.godot import policies
 from tests.support.learning import hyperparameters, learner_of, random_policy, sampled_batch
 
 WHOLE = hyperparameters(
@@ -37,7 +40,7 @@ def test_its_checkpoint_plays_and_resumes_on_a_cpu(tmp_path):
     write_checkpoint(tmp_path / "file", Checkpoint(policy, update.optimizer))
     loaded, batch = read_checkpoint(tmp_path / "file"), sampled_batch(policy)
     inputs = batch.observations[INPUTS][0]
-    expected = gpu.network.preferences(
+    expected, _ = gpu.network.preferences(
         gpu.network.prepare({INPUTS: torch.tensor(inputs, device=gpu.device)})
     )
     found = Inference(loaded.policy).outputs({INPUTS: inputs})
@@ -67,3 +70,23 @@ def test_more_minibatches_do_not_wait_for_the_device_more_often(recwarn):
         assert waits(32) <= waits(512)
     finally:
         torch.cuda.set_sync_debug_mode("default")
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-2), ("bf16", 0.1)])
+def test_grids_entities_masks_and_memory_learn_as_on_a_cpu(precision, tolerance):
+    policy, shape = policies.random_policy("toy", policies.GROUPED, memory=8), (16, 32)
+    inference, groups = Inference(policy), policies.random_groups(policy, 512)
+    outputs = inference.outputs(groups)
+    actions = inference.choose(outputs + inference.noise(np.random.default_rng(0), 512))
+    steps = actions, inference.log_p(outputs, actions), actions[:, 0]
+    batch = Batch(
+        {name: array.reshape(*shape, *array.shape[1:]) for name, array in groups.items()},
+        np.full(shape, End.RUNNING, np.int8),
+        np.ones(shape, bool),
+        *(array.reshape(*shape, *array.shape[1:])[:-1] for array in steps),
+    )
+    for name, array in policy.weights.items():
+        array[:] = 9 if name.endswith("batches") else array
+    expected = learner_of(policy).update([batch], WHOLE, 0).health
+    found = learner_of(policy, precision, "cuda").update([batch], WHOLE, 0).health
+    assert found == pytest.approx(expected, abs=tolerance, rel=tolerance)

@@ -52,7 +52,7 @@ def test_costs_that_differ_between_matches_are_no_sparse_reward(costs, share):
 @pytest.mark.parametrize("size", [1e-8, 1, 1e6])
 def test_a_rare_state_earns_most_in_the_rewards_own_unit_and_the_sum_is_nothing(size):
     inputs = torch.tensor([[0.0, 0]] * 99 + [[3, -2]])
-    novelty = Novelty(2, {}, torch.device("cpu"))
+    novelty = Novelty({}, torch.device("cpu"))
     bonus = novelty.bonus(inputs, torch.full((100,), -size), torch.ones(100)) / size
     assert 5 < bonus[-1] < 10
     assert abs(bonus.sum()) < 1e-3

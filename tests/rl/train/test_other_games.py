@@ -113,7 +113,9 @@ def test_a_reward_of_several_numbers_is_named():
 
 
 def test_a_constructors_missing_argument_is_named(tmp_path):
-    with pytest.raises(UserError, match=r"missing 1 required positional argument: 'level'$"):
+    with pytest.raises(
+        UserError, match=r"missing 1 required positional argument: 'level'; the setting"
+    ):
         loop_for(game("Needy"))
     needy = OWN_SPACES + "\n    def __init__(self, game, goal): pass"
     (tmp_path / "needy.py").write_text(needy)

@@ -5,6 +5,9 @@ extends Node
 ## Extend this script on one node of the match's scene. Declare the actions in [code]_init[/code],
 ## and write [method reset], [method observe], [method act] and [method reward]. A trainer runs
 ## many copies of the scene side by side. A [RinksideBot] plays in the real game.
+##
+## To forbid choices, add [code]func action_mask(seat: int) -> Dictionary[/code]. For a branch's name
+## it gives one boolean for each choice, from the lowest. A branch that it leaves out is all allowed.
 
 signal started
 signal finished
@@ -37,6 +40,8 @@ var running := true
 
 var action_fields: Array[Dictionary] = []
 var option_fields: Array[Dictionary] = []
+var grids: Array[Dictionary] = []
+var entity_lists: Array[Dictionary] = []
 var bot_seats: PackedInt32Array = []
 
 ## Put everything back for a new match.
@@ -44,6 +49,7 @@ var bot_seats: PackedInt32Array = []
 
 ## What this seat sees, by name: numbers, booleans, vectors, or arrays of these.
 ## The names and the sizes must never change. Any scale will do.
+## It also holds each grid and each list of entities that the arena has declared.
 @abstract func observe(seat: int) -> Dictionary
 
 ## Obey a decision, which holds each action by name. It stands until the next one.
@@ -72,6 +78,18 @@ func add_branch(action: String, low: int, high: int) -> void:
 ## Declare an action that is any number from [param low] to [param high].
 func add_amount(action: String, low := -1.0, high := 1.0) -> void:
 	action_fields.append(_field(action, low, high, 0, false))
+
+
+## Declare that [method observe] gives a grid under this name, with these layers in each cell.
+## It is an [Image], or any array of the numbers row by row and cell by cell.
+func add_grid(grid: String, size: Vector2i, layers: PackedStringArray) -> void:
+	grids.append({name = grid, size = size, layers = layers})
+
+
+## Declare that [method observe] gives an array of up to [param most] things under this name, in any
+## order. Each is a dictionary with the names and the sizes of the [param example].
+func add_entities(list: String, most: int, example: Dictionary) -> void:
+	entity_lists.append({name = list, most = most, example = example})
 
 
 ## Declare a number that an experiment may set for each match. Read it from [member options].

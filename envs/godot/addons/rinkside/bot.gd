@@ -8,7 +8,7 @@ extends Node
 signal refused(reason: String)
 
 const Arena := preload("arena.gd")
-const Layout := preload("layout.gd")
+const Observer := preload("observer.gd")
 const Policy := preload("policy.gd")
 
 const BEFORE_THE_GAME := -1_000_000  # a decision comes first in its tick, as in training
@@ -29,7 +29,7 @@ var _arena: Arena
 var _checked := false
 var _fits := false
 var _network: Policy
-var _layout: Layout
+var _observer: Observer
 var _ticks := 0
 
 
@@ -62,8 +62,11 @@ func _physics_process(_delta: float) -> void:
 func _decide() -> void:
 	if policy:
 		var observations := PackedFloat32Array()
-		_layout.write(_arena.observe(seat), observations)
-		_arena.act(seat, _network.decide(_arena, observations))
+		var rows := _observer.new_rows()
+		_observer.write(_arena, seat, observations, rows)
+		var action := _network.decide(_arena, observations, rows)
+		if action:
+			_arena.act(seat, action)
 	else:
 		_arena.play_bot(seat, scripted)
 
@@ -84,11 +87,13 @@ func _problem() -> String:
 		return "its seat is %d, but the arena's last seat is %d" % [seat, _arena.seats - 1]
 	if not policy:
 		return "" if scripted in _arena.bots else "give it a policy or one of %s" % [_arena.bots]
-	_layout = Layout.new("observe", _arena.observe(seat))
-	_network = Policy.new(policy)
-	var misfit := _network.misfit(_arena, _layout.names)
+	_observer = Observer.new(_arena, seat)
+	_network = Policy.new(policy, _observer)
+	var misfit := _network.misfit(_arena)
 	return "%s does not fit, as %s" % [policy.resource_path, misfit] if misfit else ""
 
 
 func _on_started() -> void:
 	_ticks = 0
+	if _network:
+		_network.forget()

@@ -8,11 +8,14 @@ var names: PackedStringArray = []
 
 var _method: String
 var _keys: Array
+var _entries: int
 
 
-func _init(method: String, sample: Dictionary) -> void:
+## The keys in [param elsewhere] are left to the caller.
+func _init(method: String, sample: Dictionary, elsewhere := []) -> void:
 	_method = method
-	_keys = sample.keys()
+	_keys = sample.keys().filter(func(key: Variant) -> bool: return str(key) not in elsewhere)
+	_entries = sample.size()
 	for key: Variant in _keys:
 		_name(str(key), sample[key])
 
@@ -21,8 +24,8 @@ func _init(method: String, sample: Dictionary) -> void:
 func write(values: Dictionary, row: PackedFloat32Array) -> void:
 	var size := row.size() + names.size()
 	for key: Variant in _keys:
-		_write(values.get(key), row)
-	if row.size() != size or values.size() != _keys.size():
+		flatten(values.get(key), row)
+	if row.size() != size or values.size() != _entries:
 		row.resize(size)
 		var message := "Rinkside: %s() must always return the same names and sizes: %s, but not %s"
 		push_error(message % [_method, ", ".join(names), values])
@@ -42,7 +45,8 @@ func _name(prefix: String, value: Variant) -> void:
 		push_error(message % [_method, prefix, type_string(typeof(value))])
 
 
-func _write(value: Variant, row: PackedFloat32Array) -> void:
+## Append a number, a boolean, a vector, or an array of these.
+static func flatten(value: Variant, row: PackedFloat32Array) -> void:
 	if value is float or value is int or value is bool:
 		row.append(value)
 	elif value is Vector2:  # the commonest cases take a short cut
@@ -55,4 +59,4 @@ func _write(value: Variant, row: PackedFloat32Array) -> void:
 			row.append(value[axis])
 	elif typeof(value) >= TYPE_ARRAY:
 		for item: Variant in value:
-			_write(item, row)
+			flatten(item, row)

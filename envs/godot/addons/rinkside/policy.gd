@@ -1,23 +1,27 @@
 extends RefCounted
-## Runs the network in a file from `rinkside export --godot`.
-##
-## Values travel in fours and weights in 4 × 4 blocks, so that one `Projection * Vector4` does
-## sixteen multiplications inside the engine.
+## Plays by the network in a file from `rinkside export --godot`.
 
 const Arena := preload("arena.gd")
+const Encoders := preload("network/encoders.gd")
+const Layers := preload("network/layers.gd")
+const Observer := preload("observer.gd")
 
-const FORMAT := 3  # the newest that this addon reads
+const FORMAT := 4  # the newest that this addon reads
 
 var _file: Dictionary
+var _observer: Observer
+var _memory := PackedFloat32Array()
 var _rng := RandomNumberGenerator.new()  # its own, so that the game's seeded numbers stay as they are
 
 
-func _init(resource: Resource) -> void:
+func _init(resource: Resource, observer: Observer) -> void:
 	_file = resource.get_meta("_rinkside", {})
+	_observer = observer
+	_memory.resize(_file.get("memory", 0))
 
 
 ## Why this policy cannot play in the arena, or "" if it can.
-func misfit(arena: Arena, observations: PackedStringArray) -> String:
+func misfit(arena: Arena) -> String:
 	if _file.is_empty():
 		return "it was not written by `rinkside export --godot`"
 	if _file.rinkside_format > FORMAT:
@@ -26,30 +30,52 @@ func misfit(arena: Arena, observations: PackedStringArray) -> String:
 	var here := "%s, rules version %d" % [arena.game_name, arena.rules_version]
 	if trained != here:
 		return "it was trained on %s, but this is %s" % [trained, here]
-	var difference := _difference("observation", _file.observations, observations)
-	return difference if difference else _difference("action", _actions(), _actions_of(arena))
+	for difference in [
+		_difference("observation", _file.observations, _observer.flat.names),
+		_difference("grid or list", _groups(), _observed_groups()),
+		_difference("action", _actions(), _actions_of(arena)),
+	]:
+		if difference:
+			return difference
+	return ""
+
+
+## Clear the memory, for a new match.
+func forget() -> void:
+	_memory.fill(0)
 
 
 ## The likeliest action, or a sampled one if the file says so, as the arena's `act` takes it.
-func decide(arena: Arena, observations: PackedFloat32Array) -> Dictionary:
-	var outputs := _outputs(observations)
+## [param rows] are the observer's. The action is empty if the mask among them allows none.
+func decide(arena: Arena, observations: PackedFloat32Array, rows := []) -> Dictionary:
+	var outputs := _outputs(observations, rows)
 	if _file.get("stochastic"):
 		_add_noise(outputs)
+	if rows and _observer.groups[-1].kind == Observer.Kind.MASK:
+		for at: int in rows[-1].size():
+			if not rows[-1][at]:
+				outputs[at] = -INF
 	var action := {}
 	var at := 0
 	for branch: Dictionary in _file.branches:
 		var logits := outputs.slice(at, at + branch.choices.size())
+		if logits.max() == -INF:
+			push_error("Rinkside: action_mask() allows no choice of '%s'" % branch.name)
+			return {}
 		action[branch.name] = int(branch.choices[logits.find(logits.max())])
 		at += logits.size()
 	for field in arena.action_fields:
 		if not field.whole:
-			action[field.name] = remap(clampf(outputs[at], -1, 1), -1, 1, field.low, field.high)
+			var value := remap(outputs[at], -1, 1, field.low, field.high)
+			if field.name in _file.get("unbounded", []):
+				value = field.default + outputs[at]
+			action[field.name] = clampf(value, field.low, field.high)
 			at += 1
 	return action
 
 
 ## Gumbel noise for each logit, whose largest is then a sample, and normal noise for each amount.
-func _add_noise(outputs: Array[float]) -> void:
+func _add_noise(outputs: Array) -> void:
 	var at := 0
 	for branch: Dictionary in _file.branches:
 		for _choice: int in branch.choices.size():
@@ -60,55 +86,54 @@ func _add_noise(outputs: Array[float]) -> void:
 		at += 1
 
 
-func _outputs(observations: PackedFloat32Array) -> Array[float]:
-	var values := _inputs(observations)
+func _outputs(observations: PackedFloat32Array, rows: Array) -> Array:
+	var values := Layers.normalized(observations, _file.scale)
+	if rows or _memory:
+		values = Layers.fours(_features(values, rows))
 	var layers: Array = _file.layers
-	for number in layers.size():
-		var layer: Dictionary = layers[number]
-		values = _linear(values, layer.weight, layer.bias)
-		if number < layers.size() - 1:
-			_activate(values, layer.get("norm", {}))
-	var outputs: Array[float] = []
-	for four in values:
-		outputs.append_array([four.x, four.y, four.z, four.w])
-	return outputs
+	for number in layers.size() - 1:
+		values = Layers.dense(values, layers[number])
+	return Array(Layers.floats(Layers.linear(values, layers[-1])))
 
 
-func _inputs(observations: PackedFloat32Array) -> PackedVector4Array:
-	var padded := observations + PackedFloat32Array([0, 0, 0])
-	var scale: Dictionary = _file.scale
-	var inputs := PackedVector4Array()
-	for at in range(0, observations.size(), 4):
-		var four := Vector4(padded[at], padded[at + 1], padded[at + 2], padded[at + 3])
-		if scale:
-			four = (four - scale.mean[inputs.size()]) / scale.deviation[inputs.size()]
-			four = four.clampf(-scale.limit, scale.limit)
-		inputs.append(four)
-	return inputs
+func _features(inputs: PackedVector4Array, rows: Array) -> PackedFloat32Array:
+	var features := Layers.floats(inputs).slice(0, _file.observations.size())
+	for at in rows.size():
+		var group := _observer.groups[at]
+		match group.kind:
+			Observer.Kind.GRID:
+				features += Encoders.grid(rows[at], _file.encoders[group.name])
+			Observer.Kind.ENTITIES:
+				var width := group.fields.size()
+				features += Encoders.entities(rows[at], width, inputs, _file.encoders[group.name])
+	if _memory:
+		_memory = Layers.remember(features, _memory, _file.gru)
+	return features + _memory
 
 
-## The arrays are untyped because a project export drops the types of a resource's arrays.
-static func _linear(inputs: PackedVector4Array, weight: Array, bias: Array) -> PackedVector4Array:
-	var outputs := PackedVector4Array()
-	var block := 0
-	for sum: Vector4 in bias:
-		for four in inputs:
-			sum += weight[block] * four
-			block += 1
-		outputs.append(sum)
-	return outputs
+func _groups() -> PackedStringArray:
+	var groups := PackedStringArray()
+	for grid: Dictionary in _file.get("grids", []):
+		groups.append(_described(grid.name, [grid.height, grid.width], grid.layers))
+	for list: Dictionary in _file.get("entities", []):
+		groups.append(_described(list.name, [], list.features))
+	return groups
 
 
-## The layer normalisation, if there is one, and the ReLU. The weights have centred the values.
-static func _activate(values: PackedVector4Array, norm: Dictionary) -> void:
-	var gain := 1.0
-	if norm:
-		var squares := 0.0
-		for four in values:
-			squares += four.length_squared()
-		gain = 1 / sqrt(squares / norm.width + norm.epsilon)
-	for at in values.size():
-		values[at] = values[at].maxf(0) * gain
+func _observed_groups() -> PackedStringArray:
+	var groups := PackedStringArray()
+	for group in _observer.groups:
+		match group.kind:
+			Observer.Kind.GRID:
+				groups.append(_described(group.name, group.shape, group.fields))
+			Observer.Kind.ENTITIES:
+				groups.append(_described(group.name, [], group.layout.names))
+	return groups
+
+
+static func _described(group: String, sides: Array, names: PackedStringArray) -> String:
+	var size := "%d × %d of " % [sides[1], sides[0]] if sides else ""
+	return "%s (%s%s)" % [group, size, ", ".join(names)]
 
 
 func _actions() -> PackedStringArray:

@@ -36,9 +36,9 @@ func _init(stage: Stage, matches: int, realtime: bool) -> void:
 func declare() -> void:
 	var layouts := _slots[0].lay_out()
 	for slot in _slots:
-		slot.observed = layouts[0]
+		slot.observer = layouts[0]
 		slot.earned = layouts[1]
-	game = Table.game(_slots[0].arena, layouts[0].names, layouts[1].names)
+	game = Table.game(_slots[0].arena, layouts[0], layouts[1].names)
 
 
 ## Take the players' requests and commands, before a step's first tick.
@@ -86,12 +86,28 @@ func end_step() -> Array[Dictionary]:
 		seats.append_array(slot.seats_row)
 		observations.append_array(slot.observations_row)
 		rewards.append_array(slot.rewards_row)
-	return [
+	var vectors: Array[Dictionary] = [
 		{id = Table.MATCH, values = states},
 		{id = Table.SEATS, values = seats},
-		{id = Table.OBSERVATIONS, values = observations},
 		{id = Table.REWARDS, values = rewards},
 	]
+	if _slots[0].observer.flat.names:
+		vectors.append({id = Table.OBSERVATIONS, values = observations})
+	for at in _slots[0].observer.groups.size():
+		vectors.append(_group_vector(at))
+	return vectors
+
+
+func _group_vector(at: int) -> Dictionary:
+	var values := PackedFloat32Array()
+	var data := PackedByteArray()
+	for slot in _slots:
+		values.append(slot.index)
+		if slot.observer.groups[at].holds_bytes:
+			data.append_array(slot.group_rows[at])
+		else:
+			values.append_array(slot.group_rows[at])
+	return {id = Table.FIRST_GROUP + at, values = values, data = data}
 
 
 func _unseat_leavers(players: Array[Client]) -> void:

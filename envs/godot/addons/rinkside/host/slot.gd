@@ -7,12 +7,13 @@ extends RefCounted
 const Arena := preload("../arena.gd")
 const Layout := preload("../layout.gd")
 const Limits := preload("../link/limits.gd")
+const Observer := preload("../observer.gd")
 const Stage := preload("stage.gd")
 const Table := preload("../link/table.gd")
 
 var index: int
 var arena: Arena
-var observed: Layout
+var observer: Observer
 var earned: Layout
 
 var request: PackedFloat32Array  # that this match was started with
@@ -24,6 +25,7 @@ var next_number := 1
 var seats_row := PackedFloat32Array()
 var observations_row := PackedFloat32Array()
 var rewards_row := PackedFloat32Array()
+var group_rows := []  # without the slot in front
 
 var _root: Node
 var _starting := false
@@ -39,9 +41,9 @@ func _init(slot_index: int, stage: Stage) -> void:
 
 
 ## The layouts of the observations and of the reward terms.
-func lay_out() -> Array[Layout]:
+func lay_out() -> Array:
 	_set_enabled(true)
-	return [Layout.new("observe", arena.observe(0)), Layout.new("reward", arena.reward(0))]
+	return [Observer.new(arena, 0), Layout.new("reward", arena.reward(0))]
 
 
 func start(new_request: PackedFloat32Array, new_holders: PackedInt32Array) -> void:
@@ -109,6 +111,8 @@ func _look() -> void:
 	seats_row = [index]
 	observations_row = [index]
 	rewards_row = [index]
+	if observer.groups:
+		group_rows = observer.new_rows()
 	for seat in arena.seats:
 		_acting[seat] = int(end == Table.End.RUNNING and arena.is_acting(seat))
 		seats_row.append(holders[seat])
@@ -116,9 +120,9 @@ func _look() -> void:
 		seats_row.append(arena.results[seat])
 		earned.write(arena.reward(seat), rewards_row)
 		if holders[seat] == Table.CLIENT:
-			observed.write(arena.observe(seat), observations_row)
+			observer.write(arena, seat, observations_row, group_rows)
 		else:  # nobody reads what a scripted bot sees, so it stays zero and costs nothing
-			observations_row.resize(observations_row.size() + observed.names.size())
+			observer.skip(observations_row, group_rows)
 
 
 func _set_enabled(enabled: bool) -> void:

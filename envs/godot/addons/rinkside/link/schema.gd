@@ -6,7 +6,8 @@ enum { UINT32, UINT64, FIXED64, DOUBLE, BYTES, UINT32S, FLOATS }
 enum { SINGLE, REPEATED, BODY }  # BODY is a member of the datagram's oneof
 
 const MESSAGES := {
-	"CustomVector": {1: ["id", UINT32, SINGLE], 2: ["values", FLOATS, SINGLE]},
+	"CustomVector":
+	{1: ["id", UINT32, SINGLE], 2: ["values", FLOATS, SINGLE], 3: ["data", BYTES, SINGLE]},
 	"Update": {1: ["welcome", "Welcome", SINGLE], 2: ["vectors", "CustomVector", REPEATED]},
 	"Welcome":
 	{
@@ -36,6 +37,8 @@ const MESSAGES := {
 		4: ["shape", UINT32S, SINGLE],
 		5: ["threshold", DOUBLE, SINGLE],
 		6: ["cell_id", UINT32, SINGLE],
+		7: ["kind", UINT32, SINGLE],
+		8: ["holds_bytes", UINT32, SINGLE],
 	},
 	"Field":
 	{

@@ -1,0 +1,130 @@
+extends RefCounted
+## Lays out what a seat sees: the flat list, and a group for each grid, each list and the mask.
+
+enum Kind { GRID = 1, ENTITIES = 2, MASK = 3 }  # as in link.proto
+
+const Arena := preload("arena.gd")
+const Layout := preload("layout.gd")
+
+const MASK := "action_mask"
+
+var flat: Layout
+var groups: Array[Group] = []
+
+
+func _init(arena: Arena, seat: int) -> void:
+	var sample := arena.observe(seat)
+	for grid in arena.grids:
+		var group := Group.new(grid.name, Kind.GRID, [grid.size.y, grid.size.x], grid.layers)
+		group.holds_bytes = sample.get(grid.name) is Image or sample.get(grid.name) is PackedByteArray
+		groups.append(group)
+	for list in arena.entity_lists:
+		var layout := Layout.new("observe", list.example)
+		var fields := PackedStringArray(["is present"]) + layout.names
+		groups.append(Group.new(list.name, Kind.ENTITIES, [list.most], fields, layout))
+	flat = Layout.new("observe", sample, groups.map(func(each: Group) -> String: return each.name))
+	if arena.has_method(MASK):
+		var choices := 0
+		for field in arena.action_fields:
+			choices += _choices(field)
+		groups.append(Group.new(MASK, Kind.MASK, [choices], ["allowed"]))
+		groups[-1].holds_bytes = true
+
+
+## An empty row for each group.
+func new_rows() -> Array:
+	return groups.map(func(group: Group) -> Variant: return group.new_row())
+
+
+## Append what the seat sees to the flat list's row, and to each group's.
+func write(arena: Arena, seat: int, row: PackedFloat32Array, rows: Array) -> void:
+	var seen := arena.observe(seat)
+	flat.write(seen, row)
+	for at in groups.size():
+		var group := groups[at]
+		var size: int = rows[at].size() + group.size
+		match group.kind:
+			Kind.GRID:
+				_write_grid(group, seen.get(group.name), rows[at])
+			Kind.ENTITIES:
+				_write_entities(group, seen.get(group.name), rows[at])
+			Kind.MASK:
+				_write_mask(arena, arena.call(MASK, seat), rows[at])
+		rows[at].resize(size)
+
+
+## Append zeros, for a seat whose view nobody reads.
+func skip(row: PackedFloat32Array, rows: Array) -> void:
+	row.resize(row.size() + flat.names.size())
+	for at in groups.size():
+		rows[at].resize(rows[at].size() + groups[at].size)
+
+
+static func _write_grid(grid: Group, cells: Variant, row: Variant) -> void:
+	var before: int = row.size()
+	if not grid.holds_bytes:
+		Layout.flatten(cells, row)
+	elif cells is Image or cells is PackedByteArray:
+		row.append_array(cells.get_data() if cells is Image else cells)
+	if row.size() - before != grid.size:
+		var message := "Rinkside: observe() gives %d %s as '%s', but %d × %d cells of %s take %d"
+		var given := [row.size() - before, "bytes" if grid.holds_bytes else "numbers", grid.name]
+		push_error(message % (given + [grid.shape[1], grid.shape[0], grid.fields, grid.size]))
+
+
+static func _write_entities(list: Group, entities: Variant, row: PackedFloat32Array) -> void:
+	if entities is not Array:
+		push_error("Rinkside: observe() must give '%s' as an array of dictionaries" % list.name)
+		return
+	if entities.size() > list.shape[0]:
+		var message := "Rinkside: observe() gives %d '%s', but add_entities() allows %d"
+		push_error(message % [entities.size(), list.name, list.shape[0]])
+	for entity: Dictionary in entities:
+		row.append(1)
+		list.layout.write(entity, row)
+
+
+static func _write_mask(arena: Arena, mask: Dictionary, row: PackedByteArray) -> void:
+	var named := 0
+	for field in arena.action_fields:
+		var flags: Variant = mask.get(field.name) if field.whole else null
+		if flags != null and flags.size() == _choices(field):
+			named += 1
+		else:
+			flags = null
+		for choice in _choices(field):
+			row.append(1 if flags == null or flags[choice] else 0)
+	if named != mask.size():
+		var message := "Rinkside: action_mask() gives %s, but must give branches a flag a choice"
+		push_error(message % mask)
+
+
+static func _choices(field: Dictionary) -> int:
+	return int(field.high - field.low) + 1 if field.whole else 0
+
+
+class Group:
+	var name: String
+	var kind: Kind
+	var shape: Array  # of one seat's records
+	var fields: PackedStringArray
+	var layout: Layout  # of one entity
+	var size: int  # one seat's values
+	var holds_bytes := false
+
+	func _init(
+		called: String, of: Kind, records: Array, names: PackedStringArray, entity: Layout = null
+	) -> void:
+		name = called
+		kind = of
+		shape = records
+		fields = names
+		layout = entity
+		size = fields.size()
+		for side: int in shape:
+			size *= side
+
+	func new_row() -> Variant:
+		if holds_bytes:
+			return PackedByteArray()
+		return PackedFloat32Array()

@@ -1,0 +1,65 @@
+"""Makes the environment that `game: gym:...` and `arguments` name."""
+
+import functools
+import importlib.util
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import gymnasium
+from gymnasium.envs.registration import EnvSpec
+
+from rinkside_envs.external import GYM_PREFIX
+from rinkside_proto.errors import UserError, unknown
+
+
+class Source(NamedTuple):
+    name: str  # ID, MODULE:ID or FILE.py:CLASS
+    arguments: str = "{}"  # as JSON
+    flatten: bool = False  # whether grids are part of the flat list
+
+    @classmethod
+    def of(cls, game: str, arguments: dict[str, Any], flatten: bool) -> Self:
+        return cls(game.removeprefix(GYM_PREFIX), json.dumps(arguments), flatten)
+
+    @property
+    def words(self) -> list[str]:
+        """For a host's command. A path has a word of its own, since a cluster may move it."""
+        return [self.name, self.arguments, *["flatten"] * self.flatten]
+
+    def make(self) -> gymnasium.Env[Any, Any]:
+        file, _, member = self.name.rpartition(":")
+        if file:
+            _allow_imports_from(os.getcwd())
+        try:
+            spec = _spec_in(file, member) if file.endswith(".py") else self.name
+            return gymnasium.make(spec, **json.loads(self.arguments))
+        except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
+            reason = str(error).partition(" was raised from the environment creator")[0]
+            hint = "; the setting `arguments` holds those" * (" argument" in reason)
+            raise UserError(f"Gymnasium cannot make {self.name!r}: {reason}{hint}") from error
+
+
+@functools.cache
+def _spec_in(file: str, name: str) -> EnvSpec:
+    """`name` may also be a function that returns an environment."""
+    path = Path(file).resolve()
+    if not path.is_file():
+        raise UserError(f"there is no file {file}")
+    _allow_imports_from(str(path.parent))
+    found = importlib.util.spec_from_file_location(f"rinkside_user_{path.stem}", path)
+    assert found
+    assert found.loader
+    module = sys.modules[found.name] = importlib.util.module_from_spec(found)
+    found.loader.exec_module(module)
+    if not callable(getattr(module, name, None)):
+        own = [k for k, v in vars(module).items() if getattr(v, "__module__", "") == found.name]
+        raise UserError(f"{file}: {unknown('class', name, own)}")
+    return EnvSpec(name, getattr(module, name))
+
+
+def _allow_imports_from(folder: str) -> None:
+    if folder not in sys.path:
+        sys.path.append(folder)  # last, so that a user's files shadow nothing

@@ -1,0 +1,56 @@
+"""The settings and the first policy of `train --from`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rinkside_envs.display_names import listed
+from rinkside_envs.game import Game
+from rinkside_proto.errors import UserError
+from rinkside_rl.config.experiment import change_settings, load_settings, parse_overrides
+from rinkside_rl.config.games import find_game
+from rinkside_rl.config.settings import Settings
+from rinkside_rl.model.policy import Policy
+from rinkside_rl.storage.run_folder import SETTINGS, run_folder_of, saved_settings
+
+
+def warm_settings(
+    source: Path, policy: Policy, experiment: str | None, overrides: Sequence[str]
+) -> tuple[Settings, Game]:
+    """The experiment if one is named, and otherwise that of the policy's run."""
+    if experiment or not ((folder := run_folder_of(source)) / SETTINGS).is_file():
+        game = find_game(settings := load_settings(experiment, overrides))
+    else:
+        saved, words = saved_settings(folder), parse_overrides(overrides)
+        game = find_game(change_settings(saved, words))
+        options = {option.name for option in game.info.options}
+        current = {  # a run records every term and option that its game had
+            "rewards": {k: v for k, v in saved.rewards.items() if k in game.rewards},
+            "options": {k: v for k, v in saved.options.items() if k in options},
+        }
+        settings = change_settings(saved.model_copy(update=current), words)
+    model, trained = settings.model, policy.metadata
+    shape = {"hidden": trained.hidden, "memory": trained.memory or model.memory}
+    for name in shape.keys() & model.model_fields_set:
+        if getattr(model, name) != shape[name]:
+            raise UserError(f"model.{name} cannot change with --from; {source} has {shape[name]}")
+    model = model.model_copy(update=shape | {"critic": "own" if trained.own_critic else "shared"})
+    return settings.model_copy(update={"model": model}), game
+
+
+def warm_policy(source: Path, old: Policy, settings: Settings, game: Game) -> tuple[Policy, str]:
+    """With what was kept, in words."""
+    from rinkside_rl.model.warm_start import changes, warm_start  # torch is slow to import
+
+    policy, lines = warm_start(old, game, settings.model.memory, settings.seed), []
+    for kind, kept, added, dropped in changes(old.metadata, policy.metadata):
+        if not kept:
+            raise UserError(
+                f"{source} has none of the {kind} of {game.info.name}, so there is nothing to "
+                f"start from: it has {listed(dropped)}, and the game has {listed(added)}"
+            )
+        lines.append(
+            f"{kind.capitalize()} kept from {source}: {len(kept):,}."
+            + f" New: {listed(added)}." * bool(added)
+            + f" Dropped: {listed(dropped)}." * bool(dropped)
+        )
+    return policy, "\n".join(lines)
