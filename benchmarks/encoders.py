@@ -27,8 +27,8 @@ CASES = {  # the steps, the target and the settings
     "Coins flattened": (300_000, 5, [f"{OWN}:Coins", "arguments.flat=true"]),
     "RepeatPreviousEasy": (300_000, 0.9, [f"game=gym:{REPEAT}", MEMORY]),
     "PositionOnlyCartPoleEasy": (300_000, 0.9, [f"game=gym:{POLE}", MEMORY]),
-    "Lander afresh": (200_000, 220, [f"{OWN}:Lander", FLARE]),
-    "Lander from yesterday": (40_000, 220, [FLARE]),
+    "Lander afresh": (200_000, 340, [f"{OWN}:Lander", FLARE]),
+    "Lander from yesterday": (40_000, 340, [FLARE]),
 }
 PEER_GAMES = {"RepeatPreviousEasy": REPEAT, "PositionOnlyCartPoleEasy": POLE}
 TRAINERS = {"rinkside": "Rinkside", "recurrent": "RecurrentPPO"}

@@ -81,7 +81,7 @@ class Coins(gymnasium.Env[Any, Any]):
 class Lander(gymnasium.Wrapper[Any, Any, Any, Any]):
     """LunarLander, to which a designer adds a day later a flare that has to be fired on a signal.
 
-    A flare on the signal pays 1 and any other costs 1, so a good landing earns up to 30 more.
+    A flare on the signal pays 5 and any other costs 1, so a landing earns up to 150 more.
     """
 
     def __init__(self, flare: bool = False) -> None:
@@ -98,7 +98,7 @@ class Lander(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def step(self, action: Any) -> Any:
         state, reward, *rest = self.env.step(action["engine"])
-        reward = float(reward) + action.get("flare", 0) * (1 if self.signal else -1)
+        reward = float(reward) + action.get("flare", 0) * (5 if self.signal else -1)
         return self.seen(state), reward, *rest
 
     def seen(self, state: Any) -> Any:

@@ -87,10 +87,12 @@ class Channel(_message.Message):
         GRID: _ClassVar[Channel.Kind]
         ENTITIES: _ClassVar[Channel.Kind]
         MASK: _ClassVar[Channel.Kind]
+        VECTOR: _ClassVar[Channel.Kind]
     STATE: Channel.Kind
     GRID: Channel.Kind
     ENTITIES: Channel.Kind
     MASK: Channel.Kind
+    VECTOR: Channel.Kind
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     FIELDS_FIELD_NUMBER: _ClassVar[int]

@@ -42,6 +42,7 @@ class Kind(IntEnum):
     GRID = 1
     ENTITIES = 2
     MASK = 3
+    VECTOR = 4
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,16 @@ MAX_CHOICES = 1_024
 
 
 def external_game(info: GameInfo) -> Game:
+    spaces = external_spaces(info)
+    rewards = next((channel for channel in info.channels if channel.name == "rewards"), None)
+    if not (spaces.size and rewards):
+        raise _undeclared(info, "rewards" if spaces.size else "observations")
+    terms = _names(info, rewards)
+    task, objective = functools.partial(ExternalTask, info), None if terms[1:] else terms[0]
+    return Game(info, spaces, dict.fromkeys(terms, 1.0), no_simulation, task, objective=objective)
+
+
+def external_spaces(info: GameInfo) -> Spaces:
     branches, amounts = _split(info.commands)
     for field in branches:
         if field.high - field.low >= MAX_CHOICES:
@@ -45,10 +55,9 @@ def external_game(info: GameInfo) -> Game:
     masks, choices = _of_kind(info, Kind.MASK, "seat, choice"), sum(map(len, actions.values()))
     if [mask.width // info.seats for mask in masks] not in ([], [choices]):
         raise UserError(f"{info.name} should declare one mask, of its {choices} choices")
-    flat = not (grids or entities) or any(c.name == "observations" for c in info.channels)
-    spaces = Spaces(
+    return Spaces(
         version=1,
-        observations=_names(info, "observations") if flat else (),
+        observations=tuple(name for each in _vectors(info) for name in _names(info, each)),
         actions=actions,
         amounts=tuple(field.name for field in amounts),
         grids=grids,
@@ -56,9 +65,6 @@ def external_game(info: GameInfo) -> Game:
         masked=bool(masks),
         unbounded=tuple(field.name for field in amounts if _is_unbounded(field)),
     )
-    terms = _names(info, "rewards")
-    task, objective = functools.partial(ExternalTask, info), None if terms[1:] else terms[0]
-    return Game(info, spaces, dict.fromkeys(terms, 1.0), no_simulation, task, objective=objective)
 
 
 def no_simulation(board: Board) -> Simulation:
@@ -73,17 +79,19 @@ class ExternalTask:
         whole = np.array([field.whole for field in info.commands])
         self._low, self._high = np.array([(field.low, field.high) for field in info.commands]).T
         self._zero, self._scale = np.array([_mapping(field) for field in info.commands]).T
-        self._channels = {MASK if c.kind == Kind.MASK else c.name: c.name for c in info.channels}
+        self._vectors = [channel.name for channel in _vectors(info)]
+        groups = (c for c in info.channels if c.kind not in (Kind.STATE, Kind.VECTOR))
+        self._groups = {MASK if c.kind == Kind.MASK else c.name: c.name for c in groups}
         # A policy puts its branches first, and the game may have declared them in any order.
         self._columns = np.argsort(~whole, kind="stable").argsort()
 
     def observe(self, board: Board, players: Players, out: Floats) -> None:
-        if out.size:
-            out[:] = _per_seat(board["observations"])[players]
+        if parts := [_per_seat(board[name])[players] for name in self._vectors]:
+            out[:] = np.concatenate(parts, axis=1) if parts[1:] else parts[0]
 
     def observe_groups(self, board: Board, players: Players, out: Groups) -> None:
-        for name, array in out.items():
-            array[:] = as_values(board[self._channels[name]])[players].reshape(array.shape)
+        for name in out.keys() & self._groups.keys():
+            out[name][:] = as_values(board[self._groups[name]])[players].reshape(out[name].shape)
 
     def tally(self, board: Board, players: Players, out: Floats) -> None:
         out[:] = _per_seat(board["rewards"])[players]
@@ -126,11 +134,24 @@ def _per_seat(records: Records) -> Floats:
     return as_values(records).reshape(*records.shape[:2], -1)
 
 
-def _names(info: GameInfo, name: str) -> tuple[str, ...]:
+def _vectors(info: GameInfo) -> list[Channel]:
+    """The channels that make up the flat list."""
+    return [
+        channel
+        for channel in info.channels
+        if (channel.kind, channel.name) == (Kind.STATE, "observations")
+        or channel.kind == Kind.VECTOR
+    ]
+
+
+def _undeclared(info: GameInfo, name: str) -> UserError:
+    return UserError(f"{info.name} declares no channel {name!r} with one record per seat")
+
+
+def _names(info: GameInfo, channel: Channel) -> tuple[str, ...]:
     """One name for each of a seat's values in the channel."""
-    channel: Channel | None = next((c for c in info.channels if c.name == name), None)
-    if channel is None or channel.shape[:1] != (info.seats,):
-        raise UserError(f"{info.name} declares no channel {name!r} with one record per seat")
+    if channel.shape[:1] != (info.seats,):
+        raise _undeclared(info, channel.name)
     return tuple(
         "_".join((field.name, *map(str, index)))
         for index in np.ndindex(channel.shape[1:])

@@ -7,7 +7,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Box, Dict, Discrete
+from gymnasium.spaces import Box, Dict, Discrete, Tuple
 from numpy.typing import NDArray
 
 from rinkside_envs.external.gym_spaces import Flat, assemble, ends, leaves
@@ -43,7 +43,7 @@ class Actions:
             for name, low, high in zip(leaf.names("action", count), *limits, strict=True):
                 fields.append(Field(name, low, high, whole, default=min(max(0, low), high)))
         self.fields = tuple(fields)
-        self.choices = sum(int(field.high - field.low) + 1 for field in fields if field.whole)
+        self.choices = _choices(space)
 
     def decode(self, commands: Floats) -> list[Any]:
         """One action for each row of commands."""
@@ -55,13 +55,11 @@ class Actions:
         columns = [_decode(leaf.space, part) for leaf, part in parts]
         return [assemble(self._space, iter(row)) for row in zip(*columns, strict=True)]
 
-    def allowed(self, mask: Any) -> NDArray[np.bool_] | bool:
+    def allowed(self, mask: Any) -> NDArray[np.bool_]:
         """Each choice of each branch, from one array or from one for each branch."""
-        if mask is None:
-            return True
         try:
             flags = np.concatenate(_arrays(self._space, mask), axis=None) != 0
-        except KeyError, TypeError, ValueError:
+        except AttributeError, TypeError, ValueError:
             flags = np.zeros(0, bool)
         if flags.size != self.choices:
             raise GameError(
@@ -76,15 +74,25 @@ def mask_of(env: gymnasium.Env[Any, Any], observation: Any, info: Any) -> Any:
     for holder in (observation, info):
         if isinstance(holder, Mapping) and MASK in holder:
             return holder[MASK]
-    return env.get_wrapper_attr(METHOD)() if env.has_wrapper_attr(METHOD) else None
+    mask = env.get_wrapper_attr(METHOD) if env.has_wrapper_attr(METHOD) else None
+    return mask() if callable(mask) else mask
 
 
 def _arrays(space: Any, mask: Any) -> list[Any]:
-    if isinstance(mask, Mapping) and isinstance(space, Dict):
-        return [each for key in space if key in mask for each in _arrays(space[key], mask[key])]
-    if isinstance(mask, Sequence) and not all(map(np.isscalar, mask)):
-        return [each for part in mask if part is not None for each in _arrays(None, part)]
-    return [np.asarray(mask, float)]
+    """A part that has no mask is all allowed."""
+    if mask is None:
+        return [np.ones(_choices(space))]
+    if isinstance(mask, Mapping) and isinstance(space, Dict) and mask.keys() <= space.keys():
+        return [each for key in space for each in _arrays(space[key], mask.get(key))]
+    if not isinstance(mask, Sequence) or all(map(np.isscalar, mask)):
+        return [np.asarray(mask, float)]
+    parts = space.spaces if isinstance(space, Tuple) else [None] * len(mask)
+    return [each for pair in zip(parts, mask, strict=True) for each in _arrays(*pair)]
+
+
+def _choices(space: gymnasium.Space[Any]) -> int:
+    whole = (each for _, each in leaves(space) if not np.issubdtype(each.dtype, np.floating))
+    return sum(int((high.astype(float) - low + 1).sum()) for low, high in map(ends, whole))
 
 
 def _decode(space: Flat, commands: Floats) -> list[Any]:

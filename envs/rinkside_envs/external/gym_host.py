@@ -13,7 +13,7 @@ import gymnasium
 import numpy as np
 
 from rinkside_envs.external import external_game
-from rinkside_envs.external.gym_actions import Actions, mask_of
+from rinkside_envs.external.gym_actions import METHOD, Actions, mask_of
 from rinkside_envs.external.gym_observations import ROOT, Observations
 from rinkside_envs.external.gym_source import Source
 from rinkside_envs.external.gym_wrappers import freeze_statistics
@@ -21,7 +21,7 @@ from rinkside_envs.game import Game, Ints
 from rinkside_envs.host import serve_launcher
 from rinkside_envs.launcher import LOADING
 from rinkside_envs.spaces import MASK
-from rinkside_proto.errors import GameError
+from rinkside_proto.errors import GameError, ProtocolError, UserError
 from rinkside_proto.limits import MAX_NAME_LENGTH, MAX_TICK_RATE
 from rinkside_proto.table import (
     Board,
@@ -34,6 +34,7 @@ from rinkside_proto.table import (
     as_floats,
     as_values,
 )
+from rinkside_proto.welcome import check_game
 
 DEFAULT_TICK_RATE = 30  # matters only in real time
 
@@ -121,6 +122,10 @@ def gym_game(source: Source) -> Game:
         channels=(*observations.channels, rewards, *[mask] * masked),
         commands=actions.fields,
     )
+    try:
+        check_game(info, 1)
+    except ProtocolError as error:
+        raise UserError(f"the spaces of {name} cannot be used: {error}") from error
     simulation = functools.partial(GymSimulation, source)
     return dataclasses.replace(external_game(info), simulation=simulation)
 
@@ -133,6 +138,8 @@ def gym_command(source: Source) -> list[str]:
 
 def _gives_masks(env: gymnasium.Env[Any, Any]) -> bool:
     """No space declares a mask in `info`, so only a reset and a step can tell."""
+    if env.has_wrapper_attr(METHOD):
+        return True
     with contextlib.suppress(Exception):  # the host meets the same error, and reports it
         if mask_of(env, *env.reset(seed=0)) is not None:
             return True

@@ -23,6 +23,7 @@ ROOT = "observation"
 FIRST_ID = 11  # of the grids and entities
 TAKEN = (*RESERVED, "match", "seats", "rewards")
 SEQUENCE_LENGTH = 128  # at most; a `Sequence` states no limit of its own
+MAX_NAMED = 16  # inputs of a leaf, where all together are too many for one channel's fields
 # A table of a few floats, such as a stack of vectors, has a meaning of its own in each column.
 MIN_SIDE, MIN_FLOAT_SIDE = 5, 16
 
@@ -48,6 +49,11 @@ class Observations:
                 self._parts[entities.channel(number, name)] = entities
             else:
                 self.left_out.append(leaf)
+        if sum(spaces.flatdim(leaf.space) for leaf in flat) > MAX_FIELDS and flat[0].path:
+            for leaf in [leaf for leaf in flat if spaces.flatdim(leaf.space) > MAX_NAMED]:
+                vector = _Vector([leaf], ROOT)
+                self._parts[vector.array_channel(FIRST_ID + len(self._parts))] = vector
+            flat = [leaf for leaf in flat if spaces.flatdim(leaf.space) <= MAX_NAMED]
         if flat:
             vector = _Vector(flat, ROOT)
             self._parts = {vector.channel(): vector, **self._parts}
@@ -122,9 +128,14 @@ class _Vector:
         return [name for leaf, part in pairs for name in leaf.names(self._root, part.width)]
 
     def channel(self) -> Channel:
-        if self.width > MAX_FIELDS or not self._leaves[0].path:  # the inputs are just numbered
+        if not self._leaves[0].path:
             return Channel(8, "observations", (Field(ROOT),), (1, self.width))
         return Channel(8, "observations", tuple(map(Field, self.names())), (1,))
+
+    def array_channel(self, number: int) -> Channel:
+        """For one leaf, whose inputs get the same names without a field for each."""
+        name = self._leaves[0].name(ROOT)
+        return Channel(number, f"{name} inputs", (Field(name),), (1, self.width), kind=Kind.VECTOR)
 
     def encode(self, batch: Sequence[Any]) -> Floats:
         parts = [part.encode(batch) for part in self._parts]
@@ -144,7 +155,8 @@ class _Grid:
 
     def channel(self, number: int, name: str) -> Channel:
         height, width, layers = self._shape
-        grid = Grid(name, height, width, tuple(f"layer_{layer}" for layer in range(layers)))
+        stem = "plane" if self._layers_first else "layer"  # so that no policy confuses the two
+        grid = Grid(name, height, width, tuple(f"{stem}_{layer}" for layer in range(layers)))
         fields, shape = tuple(map(Field, grid.layers)), (1, height, width)
         return Channel(number, name, fields, shape, kind=Kind.GRID, holds_bytes=self._holds_bytes)
 

@@ -36,7 +36,7 @@ class Source(NamedTuple):
         try:
             spec = _spec_in(file, member) if file.endswith(".py") else self.name
             return gymnasium.make(spec, **json.loads(self.arguments))
-        except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
+        except (gymnasium.error.Error, ImportError, SyntaxError, TypeError, ValueError) as error:
             reason = str(error).partition(" was raised from the environment creator")[0]
             hint = "; the setting `arguments` holds those" * (" argument" in reason)
             raise UserError(f"Gymnasium cannot make {self.name!r}: {reason}{hint}") from error
@@ -57,7 +57,8 @@ def _spec_in(file: str, name: str) -> EnvSpec:
     if not callable(getattr(module, name, None)):
         own = [k for k, v in vars(module).items() if getattr(v, "__module__", "") == found.name]
         raise UserError(f"{file}: {unknown('class', name, own)}")
-    return EnvSpec(name, getattr(module, name))
+    # Gymnasium would read a class's `metadata`, which in a wrapper is a property.
+    return EnvSpec(name, functools.partial(getattr(module, name)))
 
 
 def _allow_imports_from(folder: str) -> None:

@@ -38,33 +38,33 @@ namespace Rinkside.Wire {
             "EQoJdGlja19yYXRlGAMgASgBEhYKDmRlY2lzaW9uX3RpY2tzGAQgASgNEg0K",
             "BXNlYXRzGAUgASgNEgwKBGJvdHMYBiADKAkSIwoIY2hhbm5lbHMYByADKAsy",
             "ES5yaW5rc2lkZS5DaGFubmVsEiEKCGNvbW1hbmRzGAggAygLMg8ucmlua3Np",
-            "ZGUuRmllbGQSIAoHb3B0aW9ucxgJIAMoCzIPLnJpbmtzaWRlLkZpZWxkIucB",
+            "ZGUuRmllbGQSIAoHb3B0aW9ucxgJIAMoCzIPLnJpbmtzaWRlLkZpZWxkIvMB",
             "CgdDaGFubmVsEgoKAmlkGAEgASgNEgwKBG5hbWUYAiABKAkSHwoGZmllbGRz",
             "GAMgAygLMg8ucmlua3NpZGUuRmllbGQSDQoFc2hhcGUYBCADKA0SEQoJdGhy",
             "ZXNob2xkGAUgASgBEg8KB2NlbGxfaWQYBiABKA0SJAoEa2luZBgHIAEoDjIW",
-            "LnJpbmtzaWRlLkNoYW5uZWwuS2luZBITCgtob2xkc19ieXRlcxgIIAEoCCIz",
+            "LnJpbmtzaWRlLkNoYW5uZWwuS2luZBITCgtob2xkc19ieXRlcxgIIAEoCCI/",
             "CgRLaW5kEgkKBVNUQVRFEAASCAoER1JJRBABEgwKCEVOVElUSUVTEAISCAoE",
-            "TUFTSxADIlAKBUZpZWxkEgwKBG5hbWUYASABKAkSCwoDbG93GAIgASgBEgwK",
-            "BGhpZ2gYAyABKAESDQoFd2hvbGUYBCABKAgSDwoHZGVmYXVsdBgFIAEoASLP",
-            "AgoIRGF0YWdyYW0SEgoKY29ubmVjdGlvbhgBIAEoBhILCgNhY2sYAiABKAQS",
-            "IAoFaGVsbG8YAyABKAsyDy5yaW5rc2lkZS5IZWxsb0gAEigKCWNoYWxsZW5n",
-            "ZRgEIAEoCzITLnJpbmtzaWRlLkNoYWxsZW5nZUgAEh4KBGpvaW4YBSABKAsy",
-            "Di5yaW5rc2lkZS5Kb2luSAASHgoEcGFydBgGIAEoCzIOLnJpbmtzaWRlLlBh",
-            "cnRIABIgCgVwcm9iZRgHIAEoCzIPLnJpbmtzaWRlLlByb2JlSAASJAoHcmVj",
-            "ZWlwdBgIIAEoCzIRLnJpbmtzaWRlLlJlY2VpcHRIABIoCgloZWFydGJlYXQY",
-            "CSABKAsyEy5yaW5rc2lkZS5IZWFydGJlYXRIABIcCgNieWUYCiABKAsyDS5y",
-            "aW5rc2lkZS5CeWVIAEIGCgRib2R5IikKBUhlbGxvEg8KB3ZlcnNpb24YASAB",
-            "KA0SDwoHcGFkZGluZxgCIAEoDCIsCglDaGFsbGVuZ2USDwoHdmVyc2lvbhgB",
-            "IAEoDRIOCgZjb29raWUYAiABKAwiTAoESm9pbhIOCgZjb29raWUYASABKAwS",
-            "DQoFcHJvb2YYAiABKAwSDQoFc2VhdHMYAyABKA0SFgoOZGF0YWdyYW1fYnl0",
-            "ZXMYBCABKA0iUQoEUGFydBIOCgZ1cGRhdGUYASABKAQSDQoFY291bnQYAiAB",
-            "KA0SDQoFaW5kZXgYAyABKA0SDQoFcm91bmQYBCABKAQSDAoEZGF0YRgFIAEo",
-            "DCI1CgVQcm9iZRIOCgZ1cGRhdGUYASABKAQSDQoFY291bnQYAiABKA0SDQoF",
-            "cm91bmQYAyABKAQiKQoHUmVjZWlwdBINCgVyb3VuZBgBIAEoBBIPCgdtaXNz",
-            "aW5nGAIgAygNIgsKCUhlYXJ0YmVhdCJuCgNCeWUSIgoFY2F1c2UYASABKA4y",
-            "Ey5yaW5rc2lkZS5CeWUuQ2F1c2USDgoGcmVhc29uGAIgASgJIjMKBUNhdXNl",
-            "EggKBExFRlQQABILCgdSRUZVU0VEEAESCQoFRkFVTFQQAhIICgRGVUxMEANC",
-            "EKoCDVJpbmtzaWRlLldpcmViBnByb3RvMw=="));
+            "TUFTSxADEgoKBlZFQ1RPUhAEIlAKBUZpZWxkEgwKBG5hbWUYASABKAkSCwoD",
+            "bG93GAIgASgBEgwKBGhpZ2gYAyABKAESDQoFd2hvbGUYBCABKAgSDwoHZGVm",
+            "YXVsdBgFIAEoASLPAgoIRGF0YWdyYW0SEgoKY29ubmVjdGlvbhgBIAEoBhIL",
+            "CgNhY2sYAiABKAQSIAoFaGVsbG8YAyABKAsyDy5yaW5rc2lkZS5IZWxsb0gA",
+            "EigKCWNoYWxsZW5nZRgEIAEoCzITLnJpbmtzaWRlLkNoYWxsZW5nZUgAEh4K",
+            "BGpvaW4YBSABKAsyDi5yaW5rc2lkZS5Kb2luSAASHgoEcGFydBgGIAEoCzIO",
+            "LnJpbmtzaWRlLlBhcnRIABIgCgVwcm9iZRgHIAEoCzIPLnJpbmtzaWRlLlBy",
+            "b2JlSAASJAoHcmVjZWlwdBgIIAEoCzIRLnJpbmtzaWRlLlJlY2VpcHRIABIo",
+            "CgloZWFydGJlYXQYCSABKAsyEy5yaW5rc2lkZS5IZWFydGJlYXRIABIcCgNi",
+            "eWUYCiABKAsyDS5yaW5rc2lkZS5CeWVIAEIGCgRib2R5IikKBUhlbGxvEg8K",
+            "B3ZlcnNpb24YASABKA0SDwoHcGFkZGluZxgCIAEoDCIsCglDaGFsbGVuZ2US",
+            "DwoHdmVyc2lvbhgBIAEoDRIOCgZjb29raWUYAiABKAwiTAoESm9pbhIOCgZj",
+            "b29raWUYASABKAwSDQoFcHJvb2YYAiABKAwSDQoFc2VhdHMYAyABKA0SFgoO",
+            "ZGF0YWdyYW1fYnl0ZXMYBCABKA0iUQoEUGFydBIOCgZ1cGRhdGUYASABKAQS",
+            "DQoFY291bnQYAiABKA0SDQoFaW5kZXgYAyABKA0SDQoFcm91bmQYBCABKAQS",
+            "DAoEZGF0YRgFIAEoDCI1CgVQcm9iZRIOCgZ1cGRhdGUYASABKAQSDQoFY291",
+            "bnQYAiABKA0SDQoFcm91bmQYAyABKAQiKQoHUmVjZWlwdBINCgVyb3VuZBgB",
+            "IAEoBBIPCgdtaXNzaW5nGAIgAygNIgsKCUhlYXJ0YmVhdCJuCgNCeWUSIgoF",
+            "Y2F1c2UYASABKA4yEy5yaW5rc2lkZS5CeWUuQ2F1c2USDgoGcmVhc29uGAIg",
+            "ASgJIjMKBUNhdXNlEggKBExFRlQQABILCgdSRUZVU0VEEAESCQoFRkFVTFQQ",
+            "AhIICgRGVUxMEANCEKoCDVJpbmtzaWRlLldpcmViBnByb3RvMw=="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
@@ -2315,6 +2315,10 @@ namespace Rinkside.Wire {
         /// [seat, choice] through all the branches; 0 forbids the choice
         /// </summary>
         [pbr::OriginalName("MASK")] Mask = 3,
+        /// <summary>
+        /// [seat, ...]; more of the flat list, like `observations`
+        /// </summary>
+        [pbr::OriginalName("VECTOR")] Vector = 4,
       }
 
     }

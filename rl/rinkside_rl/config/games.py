@@ -4,7 +4,13 @@ import dataclasses
 from pathlib import Path
 
 from rinkside_envs.connection import Endpoint, connect
-from rinkside_envs.external import GYM_PREFIX, ExternalTask, external_game, no_simulation
+from rinkside_envs.external import (
+    GYM_PREFIX,
+    ExternalTask,
+    external_game,
+    external_spaces,
+    no_simulation,
+)
 from rinkside_envs.external.godot import godot_command
 from rinkside_envs.external.gym_host import gym_command, gym_game
 from rinkside_envs.external.gym_source import Source
@@ -67,6 +73,8 @@ def find_game(settings: Settings) -> Game:
             info = link.game
         if task and hasattr(task.cls, "spaces") and hasattr(task.cls, "rewards"):
             spaces, rewards = task.cls.spaces, task.cls.rewards
+            if any(channel.kind for channel in info.channels):  # which the task may inherit
+                spaces = external_spaces(info)
             game = Game(info, spaces, rewards, no_simulation, lambda: ExternalTask(info))
         else:
             game = external_game(info)

@@ -14,8 +14,11 @@ from typing import Any, NamedTuple, cast
 
 import cloudpickle
 
-from rinkside_envs.game import Game, GroupedTask, Task
+from rinkside_envs.external import ExternalTask
+from rinkside_envs.game import Game, GroupedTask, Players, Task
+from rinkside_envs.spaces import Groups, Spaces
 from rinkside_proto.errors import UserError, unknown
+from rinkside_proto.table import Board
 
 
 class UserTask(NamedTuple):
@@ -28,17 +31,33 @@ class UserTask(NamedTuple):
             cloudpickle.register_pickle_by_value(module)
         _Pickler(code := io.BytesIO()).dump(self.cls)
         spaces = getattr(self.cls, "spaces", game.spaces)
-        masked = spaces.masked or (game.spaces.masked and spaces.actions == game.spaces.actions)
+        masked = spaces.masked or (game.spaces.masked and self._keeps_branches(spaces, game.spaces))
         spaces = dataclasses.replace(spaces, normalize=True, masked=masked)
-        missing = spaces.groups.keys() - game.spaces.groups.keys()
-        if missing and not hasattr(self.cls, "observe_groups"):
-            raise UserError(f"task: {min(missing)!r} in its spaces needs a method 'observe_groups'")
+        if game.spaces.masked and not masked:
+            print(
+                "The task has actions of its own, so the game's mask is not used.", file=sys.stderr
+            )
+        inherited = [
+            name for name, own in spaces.groups.items() if game.spaces.groups.get(name) == own
+        ]
+        if (own := spaces.groups.keys() - inherited) and not _overrides(self.cls, "observe_groups"):
+            raise UserError(f"task: {min(own)!r} in its spaces needs a method 'observe_groups'")
         return dataclasses.replace(
             game,
             spaces=spaces,
             rewards=getattr(self.cls, "rewards", game.rewards),
-            task=functools.partial(_build, self.folder, code.getvalue(), game),
+            task=functools.partial(_build, self.folder, code.getvalue(), game, inherited),
         )
+
+    def _keeps_branches(self, own: Spaces, games: Spaces) -> bool:
+        """Other names will do if they are turned into commands in the game's way."""
+        if _overrides(self.cls, "command"):
+            return [*own.actions.items()] == [*games.actions.items()]
+        return [*map(len, own.actions.values())] == [*map(len, games.actions.values())]
+
+
+def _overrides(cls: Any, method: str) -> bool:
+    return getattr(cls, method, None) not in (None, getattr(ExternalTask, method))
 
 
 class _Pickler(cloudpickle.Pickler):
@@ -69,12 +88,22 @@ def load_task(name: str) -> UserTask:
     return UserTask(classes[class_name], folder)
 
 
-def _build(folder: Path, code: bytes, game: Game) -> Task:
+def _build(folder: Path, code: bytes, game: Game, inherited: list[str]) -> Task:
     """The class is unpacked only here, where a worker can report a failed import."""
     _allow_imports_from(folder)
     task = _unpack(code)(game)
-    if game.spaces.groups and not hasattr(task, "observe_groups"):
-        task.observe_groups = cast(GroupedTask, game.task()).observe_groups
+    if inherited:
+        base = cast(GroupedTask, game.task())
+        own = task.observe_groups if _overrides(type(task), "observe_groups") else None
+
+        def observe_groups(board: Board, players: Players, out: Groups) -> None:
+            base.observe_groups(board, players, theirs := game.spaces.allocate(len(players.slots)))
+            for name in inherited:
+                out[name][:] = theirs[name]
+            if own:
+                own(board, players, out)
+
+        task.observe_groups = observe_groups
     return cast(Task, task)
 
 

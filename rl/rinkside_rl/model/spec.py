@@ -48,8 +48,12 @@ class Group(NamedTuple):
     def convolutions(self) -> list[Convolution]:
         """A picture is first cut into patches. Then each layer halves both sides."""
         patch = math.ceil(max(self.shape[:2]) / FIRST_SIDE)
-        padding = max(-side % patch for side in self.shape[:2])  # so that no cell is left over
-        first = (patch, patch, math.ceil(padding / 2)) if patch > 1 else (3, 1, 1)
+        padding = next(  # the least with which whole patches reach the last row and column
+            cells
+            for cells in range(patch)
+            if all((side + 2 * cells) % patch <= cells for side in self.shape[:2])
+        )
+        first = (patch, patch, padding) if patch > 1 else (3, 1, 1)
         layers = [Convolution(*first, self.shape, FIRST_FILTERS)]
         while max(layers[-1].after[:2]) > LAST_SIDE:
             layers.append(Convolution(3, 2, 1, layers[-1].after, FILTERS))

@@ -22,7 +22,7 @@ Labels = Sequence[Hashable]
 
 def warm_start(old: Policy, game: Game, memory: int, seed: int) -> Policy:
     """`memory` is the old policy's, unless that has none."""
-    was, info = old.metadata, game.info
+    was, info = _renamed(old.metadata, game.spaces), game.info
     spaces = replace(game.spaces, normalize=game.spaces.normalize or was.spaces.normalize)
     metadata = Metadata(info.name, info.rules_version, spaces, was.hidden, memory=memory)
     metadata = replace(
@@ -52,9 +52,17 @@ def warm_start(old: Policy, game: Game, memory: int, seed: int) -> Policy:
 def changes(old: Metadata, new: Metadata) -> Iterator[tuple[str, list[str], list[str], list[str]]]:
     """For inputs and then for actions: the names that are kept, new and dropped."""
     for kind, names in (("inputs", _inputs), ("actions", _actions)):
-        was, now = dict.fromkeys(names(old)), dict.fromkeys(names(new))
+        was, now = dict.fromkeys(names(_renamed(old, new.spaces))), dict.fromkeys(names(new))
         kept, added = ([n for n in now if (n in was) == wanted] for wanted in (True, False))
         yield kind, kept, added, [name for name in was if name not in now]
+
+
+def _renamed(old: Metadata, spaces: Spaces) -> Metadata:
+    """A lone input `x` that has grown into an array is its `x_0`."""
+    was, now = set(old.spaces.observations), set(spaces.observations)
+    grown = {name for name in was - now if f"{name}_0" in now and f"{name}_0" not in was}
+    names = tuple(f"{name}_0" if name in grown else name for name in old.spaces.observations)
+    return replace(old, spaces=replace(old.spaces, observations=names))
 
 
 def _inputs(metadata: Metadata) -> list[str]:
@@ -63,7 +71,6 @@ def _inputs(metadata: Metadata) -> list[str]:
         *spaces.observations,
         *(f"{g.name}.{layer} ({g.height} × {g.width})" for g in spaces.grids for layer in g.layers),
         *(f"{each.name}.{feature}" for each in spaces.entities for feature in each.features),
-        *[MEMORY] * bool(metadata.memory),
     ]
 
 
@@ -75,6 +82,8 @@ def _actions(metadata: Metadata) -> list[str]:
 
 def _with_statistics(policy: Policy) -> Tensors:
     """Inputs that were taken as they are have the mean 0 and the deviation 1."""
+    if not policy.spec.inputs:
+        return policy.weights
     ones, weights = np.ones(policy.spec.inputs, np.float32), policy.weights
     known = {f"{INPUTS}.mean": 0 * ones, f"{INPUTS}.deviation": ones} | weights
     return known | {f"{INPUTS}.batches": ones * weights.get(f"{INPUTS}.batches", 1)}

@@ -29,12 +29,12 @@ def warm_settings(
         }
         settings = change_settings(saved.model_copy(update=current), words)
     model, trained = settings.model, policy.metadata
-    shape = {"hidden": trained.hidden, "memory": trained.memory or model.memory}
+    critic = "own" if trained.own_critic else "shared"
+    shape = {"hidden": trained.hidden, "memory": trained.memory or model.memory, "critic": critic}
     for name in shape.keys() & model.model_fields_set:
         if getattr(model, name) != shape[name]:
             raise UserError(f"model.{name} cannot change with --from; {source} has {shape[name]}")
-    model = model.model_copy(update=shape | {"critic": "own" if trained.own_critic else "shared"})
-    return settings.model_copy(update={"model": model}), game
+    return settings.model_copy(update={"model": model.model_copy(update=shape)}), game
 
 
 def warm_policy(source: Path, old: Policy, settings: Settings, game: Game) -> tuple[Policy, str]:

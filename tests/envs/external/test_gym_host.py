@@ -16,7 +16,7 @@ from rinkside_envs.external.gym_observations import Observations
 from rinkside_envs.external.gym_source import Source
 from rinkside_envs.local_link import LocalLink
 from rinkside_proto import End
-from rinkside_proto.errors import UserError
+from rinkside_proto.errors import GameError, UserError
 from tests.support import grouped_games
 
 FLAT = [
@@ -87,6 +87,39 @@ def test_a_policys_extreme_actions_reach_the_ends_of_the_space(space):
     assert env.terms.tolist() == [[0.25], [0.25]]
 
 
+@pytest.mark.parametrize("width", [3, 1_100])
+def test_nested_parts_keep_their_names_and_values_however_many(width):
+    parts = {"hp": FLAT[4], "rays": spaces.Box(0, 1, (width,)), "gun": spaces.Tuple([FLAT[0]])}
+    space = spaces.Dict(parts | {"eye": spaces.Box(0, 255, (2, 5, 6), np.uint8)}, seed=1)
+    game = gym_game(Source(echo(space, FLAT[0])))
+    env, groups = started(game, LocalLink(game, 1), [1]), game.spaces.allocate(1)
+    space.seed(1)
+    expected = space.sample()
+    space.seed(1)
+    env = started(game, env.link, [1])
+    env.observe_groups(groups)
+    seen = dict(zip(game.spaces.observations, observed(env, game)[0], strict=True))
+    assert (seen["hp"], seen[f"gun_0_{expected['gun'][0] + 1}"]) == (expected["hp"], 1)
+    assert [seen[f"rays_{ray}"] for ray in range(width)] == expected["rays"].tolist()
+    assert (groups["eye"][0] == expected["eye"].transpose(1, 2, 0)).all()
+
+
+@pytest.mark.parametrize(
+    "mask",
+    [
+        [1, 0, 1, 1, 1],
+        ([1, 0], None, np.ones(3)),
+        {"a": [True, False], "b": None},
+    ],
+)
+def test_a_mask_may_be_one_array_or_one_for_each_part(mask):
+    parts = {"a": spaces.Discrete(2), "b": FLAT[3], "c": FLAT[0]}
+    space = spaces.Dict(parts) if isinstance(mask, dict) else spaces.Tuple(parts.values())
+    assert Actions(space).allowed(mask).tolist() == [1, 0, 1, 1, 1]
+    with pytest.raises(GameError, match="one flag for each of the 5 choices"):
+        Actions(space).allowed({"typo": [1, 0]})
+
+
 @pytest.mark.parametrize(
     ("flags", "end"),
     [((True, False), End.FINISHED), ((False, True), End.CUT), ((True, True), End.FINISHED)],
@@ -146,6 +179,7 @@ def test_a_module_in_the_current_folder_can_register_the_id(tmp_path, monkeypatc
         ),
         (echo(spaces.Sequence(spaces.Box(0, 1, (65,))), FLAT[0]), "of 65 numbers"),
         (echo(spaces.Tuple([spaces.Box(0, 1, (8, 8, 1))] * 9), FLAT[0]), "the limit is 8"),
+        (echo(spaces.Dict({"a-b": FLAT[4], "a.b": FLAT[4]}), FLAT[0]), "'a_b' is used twice"),
         (echo(FLAT[0], spaces.Discrete(5_000)), "more than 1,024 choices"),
         (echo(FLAT[0], spaces.MultiBinary(5_000)), "5,000 numbers"),
         (echo(spaces.Discrete(10**9), FLAT[0]), "1,000,000,000 inputs"),

@@ -1,16 +1,22 @@
 """Masks, grids, entities and memory, from a Gymnasium environment to a trained bot."""
 
+import itertools
+import json
+
 import gymnasium
 import numpy as np
 import onnxruntime
 import pytest
 
 from rinkside_envs.observer import MaskError
+from rinkside_envs.spaces import MAX_SIDE
 from rinkside_proto.errors import GameError, UserError
 from rinkside_rl.check import check_game
 from rinkside_rl.check.random_play import Limits
 from rinkside_rl.config.experiment import load_settings
+from rinkside_rl.config.games import launch_command
 from rinkside_rl.export.onnx_model import onnx_model
+from rinkside_rl.model.spec import Group
 from rinkside_rl.storage.migration import migrate_settings
 from tests.support.grouped_games import game
 from tests.support.learning import config_for, loop_for, trained, updates
@@ -112,10 +118,51 @@ def test_a_run_from_before_grids_keeps_its_flat_inputs():
 
 def test_an_experiment_finds_the_file_beside_it(tmp_path):
     (tmp_path / "my game.py").write_text(
-        "from tests.support.grouped_games import Spot\nclass Maze(Spot): pass"
+        "import gymnasium\nfrom tests.support.grouped_games import Spot\n"
+        "class Maze(gymnasium.Wrapper):\n"
+        "    def __init__(self, shape): super().__init__(Spot(shape))"
     )
     (tmp_path / "bot.yaml").write_text("game: gym:my game.py:Maze\narguments: {shape: [9, 8]}")
     found = config_for(experiment=str(tmp_path / "bot.yaml")).game
     assert (found.info.name, found.spaces.grids[0].layout.shape) == ("Maze", (9, 8, 1))
     with pytest.raises(UserError, match="only for a game named gym:"):
         config_for("arguments.size=3")
+
+
+def test_the_convolutions_reach_every_cell_of_any_grid():
+    for height, width in itertools.product(range(1, MAX_SIDE + 1), repeat=2):
+        for layer in Group("map", "grid", (height, width, 1)).convolutions:
+            for before, after in zip(layer.before[:2], layer.after[:2], strict=True):
+                assert (after - 1) * layer.stride + layer.kernel - layer.padding >= before
+        assert max(layer.after[:2]) <= 4
+
+
+TASKS = """
+from rinkside_envs.external import ExternalTask
+from rinkside_envs.spaces import Grid, Spaces
+
+class Renamed(ExternalTask):
+    spaces = Spaces(1, ("x",), {"door": tuple("abcde")}, grids=(Grid("map", 2, 2, ("wall",)),))
+    rewards = {"reward": 1}
+
+    def observe_groups(self, board, players, out):
+        out["map"][:] = 1
+
+class Lazy(ExternalTask):
+    spaces = Renamed.spaces
+
+class Other(ExternalTask):
+    spaces = Spaces(1, ("x",), {"door": ("a", "b")})
+"""
+
+
+def test_a_users_task_keeps_the_games_mask_or_says_that_it_cannot(tmp_path, capsys):
+    (tmp_path / "tasks.py").write_text(TASKS)
+    task = f"task={tmp_path}/tasks.py"
+    command = json.dumps(launch_command(load_settings(None, [game("Locked")])))
+    for where in (game("Locked"), f"command={command}"):
+        assert mean_return(where, f"{task}:Renamed", steps=6_000) > 9.5
+    with pytest.raises(UserError, match="'map' in its spaces needs a method 'observe_groups'"):
+        config_for(game("Locked"), f"{task}:Lazy")
+    assert not config_for(game("Locked"), f"{task}:Other").game.spaces.masked
+    assert "the game's mask is not used" in capsys.readouterr().err

@@ -108,3 +108,14 @@ def test_what_cannot_be_carried_over_is_refused(yesterday, tmp_path, words, mess
     with pytest.raises(UserError, match=message), preparation:
         pass
     assert not (tmp_path / "new").exists()
+
+
+def test_a_first_flat_input_and_one_that_grows_change_no_output():
+    bare = random_policy("toy", dataclasses.replace(GROUPED, observations=(), masked=False))
+    lone = carried(bare, observations=("ray",))
+    groups = random_groups(lone, 20)
+    np.testing.assert_allclose(*(Inference(p).outputs(groups) for p in (bare, lone)), atol=1e-5)
+    lone.weights["trunk.0.weight"][:, 0] = np.linspace(-1, 1, 30)
+    grown = carried(lone, observations=("ray_0", "ray_1"))
+    found = Inference(grown).outputs(groups | {"inputs": groups["inputs"].repeat(2, 1)})
+    np.testing.assert_allclose(found, Inference(lone).outputs(groups), atol=1e-5)
