@@ -5,8 +5,11 @@ import statistics
 import sys
 from collections.abc import Sequence
 
+import torch
+
 from benchmarks.measure import Measurement, measure, print_table, spread, train
 from benchmarks.peers import SIZES
+from rinkside_rl.model.precision import uses_bf16
 
 # Each peer's ways to use the machine. A short trial picks the best, which is then measured.
 SB3 = [("sb3", "--threads", threads) for threads in "12"]
@@ -38,6 +41,8 @@ def main() -> None:
         "Stable-Baselines3, fp32": lambda: peer(*sb3, *words),
         "Stock RLlib, fp32": lambda: peer(*rllib, *words),
     }
+    if not uses_bf16("auto", torch.device("cpu")):  # it would only be emulated
+        entrants = {name: run for name, run in entrants.items() if "bf16" not in name}
     rounds = [{name: run() for name, run in entrants.items()} for _ in range(options.rounds)]
     rates = {name: [r[name].result["steps_per_second"] for r in rounds] for name in entrants}
     medians = {name: statistics.median(rates[name]) for name in entrants}

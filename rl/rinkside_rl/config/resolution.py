@@ -15,8 +15,7 @@ from rinkside_rl.config.settings import AUTO, SELF, Opponent, Settings, Stage, a
 
 MAX_FRAGMENT_BYTES = 2**30
 BUILT_IN_MATCHES, EXTERNAL_MATCHES = 1_024, 64
-# A small step moves a narrow normal distribution far, and one that narrows early stops improving.
-PPO_WITH_AMOUNTS = {"lr": 1e-3, "entropy": 0.025}
+PPO_WITH_AMOUNTS = {"lr": 1e-3}  # a small step moves a narrow normal distribution far
 NOBODY = "nobody"  # the opponent in a game with one seat
 IDLE = "an idle seat"  # the only fixed opponent in a game that has no bots
 

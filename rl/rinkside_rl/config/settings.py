@@ -86,10 +86,10 @@ class PPO(Section):
     horizon: Annotated[Count, Field(le=4_096)] | Auto = AUTO
     batch: Annotated[Count, Field(le=2**22)] | Auto = AUTO
     minibatch: Count | Auto = AUTO
-    discount: Share = 0.99
+    discount: Share = 0.995
     gae_lambda: Share = 0.95
     clip: Positive = 0.2
-    entropy: Weight = 0.015
+    entropy: Weight = 0.025
     exploration: Weight = 1.0
     value_loss: Weight = 0.5
     max_gradient: Positive = 0.5

@@ -4,4 +4,4 @@ game: artillery
 opponent: scripted
 stop: {steps: 6e6, seconds: 600}
 link: {max_delay: 0.35}
-ppo: {discount: 0.995, gae_lambda: 0.85, entropy: 0.005}
+ppo: {gae_lambda: 0.85, entropy: 0.005}
