@@ -18,7 +18,7 @@ from rinkside_rl.rollout.controllers import PolicyController
 from rinkside_rl.storage.policy_file import read_policy
 
 GOAL = 0.9
-STEPS = {"rinkside": 1.2e6, "sb3": 6e6}
+STEPS = {"rinkside": 3e6, "sb3": 6e6}
 STRIDE = 100_000  # steps; one policy of each is judged
 SCREEN_MATCHES, SCREEN_RATE = 100, 0.8  # rules out most policies at a tenth of the cost
 

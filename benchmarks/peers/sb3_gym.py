@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium.spaces import Box
 from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.env_util import make_vec_env
@@ -84,8 +85,9 @@ def learn(
     env: VecEnv = make_vec_env(name, count, seed)
     trial: VecEnv = make_vec_env(name, 10, seed + 1_000)
     if normalize:
-        env = VecNormalize(env, gamma=settings.get("gamma", 0.99))
-        trial = VecNormalize(trial, training=False, norm_reward=False)
+        inputs = isinstance(env.observation_space, Box)
+        env = VecNormalize(env, norm_obs=inputs, gamma=settings.get("gamma", 0.99))
+        trial = VecNormalize(trial, training=False, norm_obs=inputs, norm_reward=False)
     if settings.pop("recurrent", False):
         from sb3_contrib import RecurrentPPO
 

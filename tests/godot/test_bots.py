@@ -49,6 +49,7 @@ def test_godot_picks_the_same_actions_as_python(project, game, normalize):
     scales = np.array([300] * 8 + [1] * 13, np.float32)  # of the inputs, so that they all matter
     if normalize:
         policy.weights["inputs.deviation"] *= scales / 10
+        policy.weights["inputs.mean"] *= scales / 10
     else:
         policy.weights["trunk.0.weight"] /= scales / 3
     install(policy, project)

@@ -85,9 +85,12 @@ class Marked(Quiz):
         mission=spaces.Text(20),
     )
 
+    def __init__(self, most=3):
+        self.most = most
+
     def ask(self):
         rng = self.np_random
-        player, places = rng.uniform(-1, 1), rng.uniform(-2, 2, rng.integers(1, 4))
+        player, places = rng.uniform(-1, 1), rng.uniform(-2, 2, rng.integers(2, self.most + 1))
         marked = rng.choice(places)
         things = tuple({"x": np.float32([x]), "kind": int(x == marked)} for x in places)
         seen = {"player": np.float32([player]), "things": things, "mission": "dodge"}

@@ -33,7 +33,7 @@ def sizes(game: Game) -> Finding:
     spaces = game.spaces
     actions = [f"{name} ({counted(len(each), 'choice')})" for name, each in spaces.actions.items()]
     actions += [f"{name} (an amount)" for name in spaces.amounts]
-    seen = [counted(len(spaces.observations), "observation")]
+    seen = [counted(len(spaces.observations), "observation")] * bool(spaces.observations)
     seen += [f"{g.name} (a grid of {' × '.join(map(str, g.layout.shape))})" for g in spaces.grids]
     seen += [f"{each.name} (up to {each.most} entities)" for each in spaces.entities]
     return Finding(

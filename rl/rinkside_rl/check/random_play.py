@@ -101,7 +101,8 @@ class Survey:
         self._inputs = np.empty((link.matches, len(spaces.observations)), np.float32)
         self._groups = spaces.allocate(link.matches)
         self._began_at = np.zeros(link.matches, int)
-        self._needed_inputs = np.array([not limits.allows(n) for n in self.names])
+        counts = {f"{each.name}.count" for each in spaces.entities}  # a fixed number is fine
+        self._needed_inputs = np.array([not (n in counts or limits.allows(n)) for n in self.names])
         self._needed_terms = np.array(
             [bool(settings.rewards[term]) and not limits.allows(term) for term in game.rewards]
         )

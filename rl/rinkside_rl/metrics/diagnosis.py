@@ -1,5 +1,6 @@
 """Says in plain words what a reward is teaching, from the totals that a run reports."""
 
+import copy
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,7 +12,8 @@ from rinkside_rl.rollout.league import PAST
 from rinkside_rl.rollout.results import Result, Totals
 
 PERIOD_MATCHES = 500  # are judged together; fewer would be too noisy to compare
-RISE_DEVIATIONS = 1.0  # of a period's returns: a smaller rise is no rise
+OPENING_MATCHES = 50  # a simple trick may be learned within the first period, so these count too
+RISE_DEVIATIONS = 1.0  # of the first period's returns: a smaller rise is no rise
 BETTER_POINTS = 0.03  # a smaller gain in the share of points is no gain
 DOING_WELL = 0.8  # with this share of points, nothing is wrong
 UNUSED_SHARE = 0.001
@@ -27,10 +29,6 @@ class Period:
 
     def mean(self, name: str) -> float:
         return self.totals[name] / self.totals["matches"]
-
-    @property
-    def spread(self) -> float:
-        return math.sqrt(max(self.mean("return_squared") - self.mean("return") ** 2, 0))
 
 
 class Stall(NamedTuple):
@@ -50,8 +48,10 @@ class Diagnosis:
         self._rewards = {term: weight for term, weight in rewards.items() if weight}
         self._whole = Totals()
         self._filling = Period()
+        self._opening: Period | None = None
         self._first: Period | None = None
         self._latest: Period | None = None
+        self._points: list[float] = []  # of each period
         self._lost = False  # whether any match was
         self._best_against_past = 0.0
         self._shares: dict[str, dict[str, float]] = {}
@@ -66,9 +66,12 @@ class Diagnosis:
             outcomes = period.past if result.opponent.startswith(PAST) else period.fixed
             outcomes[result.outcome] += count
             self._lost |= result.outcome < 0
+        if not self._opening and self._filling.totals["matches"] >= OPENING_MATCHES:
+            self._opening = copy.deepcopy(self._filling)
         if self._filling.totals["matches"] >= PERIOD_MATCHES:
             self._first = self._first or self._filling
             self._latest, self._filling = self._filling, Period()
+            self._points.append(_points(self._latest.fixed))
             self._best_against_past = max(self._best_against_past, _points(self._latest.past))
         self._shares = shares
 
@@ -80,7 +83,7 @@ class Diagnosis:
         return {term: size / total for term, size in sizes.items()} if total else {}
 
     def findings(self) -> list[str]:
-        if not (self._first and self._latest):
+        if not (self._opening and self._first and self._latest):
             return []
         findings = [
             f"The term {term} has a weight but never fired, so it teaches nothing."
@@ -88,8 +91,11 @@ class Diagnosis:
             if not self._whole[f"size/{term}"]
         ]
         if _points(self._latest.fixed) < DOING_WELL:
-            findings += self._empty_rise(self._first, self._latest)
-            findings += self._unused_actions()
+            rise = [*self._empty_rise(self._first, self._latest)]
+            findings += rise or self._empty_rise(self._opening, self._latest)
+            halfway = self._points[max(len(self._points) // 2 - 1, 0)]
+            if self._points[-1] < halfway + BETTER_POINTS:  # or it is dropping poor choices
+                findings += self._unused_actions()
         return findings
 
     def shares(self) -> list[str]:
@@ -99,8 +105,7 @@ class Diagnosis:
 
     def _empty_rise(self, first: Period, latest: Period) -> Iterable[str]:
         before, now = first.mean("return"), latest.mean("return")
-        # A quick learner's first matches differ widely just because it learned among them.
-        spread = max(min(first.spread, latest.spread), first.spread / 4)
+        spread = math.sqrt(max(first.mean("return_squared") - before**2, 0))
         if now - before <= RISE_DEVIATIONS * spread:
             return
         gains = {

@@ -1,6 +1,5 @@
 import contextlib
 import dataclasses
-import itertools
 from collections import Counter
 
 import pytest
@@ -36,10 +35,12 @@ class Still:
 QUICK = ("options={seconds: 10, block_columns: 0}", "ppo.minibatch=1024")
 
 
-def diagnosis_after(count, *words):
+def diagnosis_after(matches, *words):
+    """It compares periods of 500 matches."""
     loop = loop_for(*words)
     with contextlib.closing(updates(loop)) as training:
-        for _ in itertools.islice(training, count):
+        while loop.reporter.diagnosis._whole["matches"] < matches:
+            next(training)
             loop.report()
     return loop.reporter.diagnosis
 
@@ -47,7 +48,7 @@ def diagnosis_after(count, *words):
 @pytest.mark.slow
 def test_paying_only_for_standing_still_is_found_out(tmp_path):
     (tmp_path / "still.py").write_text(STANDING_STILL)
-    diagnosis = diagnosis_after(110, *QUICK, "ppo.entropy=0", f"task={tmp_path}/still.py:Still")
+    diagnosis = diagnosis_after(1_600, *QUICK, "ppo.entropy=0", f"task={tmp_path}/still.py:Still")
     said = " ".join(diagnosis.findings())
     assert "never has a weight but never fired" in said
     assert "but results did not" in said
@@ -58,7 +59,7 @@ def test_paying_only_for_standing_still_is_found_out(tmp_path):
 
 @pytest.mark.slow
 def test_the_default_rewards_give_no_findings():
-    diagnosis = diagnosis_after(90, "options={seconds: 20, block_columns: 1}")
+    diagnosis = diagnosis_after(1_600, "options={seconds: 20, block_columns: 1}")
     assert diagnosis.findings() == []
     assert set(diagnosis.reward_shares()) == {"puck_side", "block_damage", "block_loss", "goal"}
 

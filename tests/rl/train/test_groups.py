@@ -101,6 +101,10 @@ def test_check_follows_each_layer_and_feature(name, names):
     assert (report.faults, sorted(report.ranges)) == ([], names)
 
 
+def test_a_list_of_a_fixed_length_is_no_fault():
+    assert check_game(None, [game("Marked"), "arguments.most=2"], None, Limits(30, 60)).faults == []
+
+
 def test_check_plays_only_legal_choices():
     report = check_game(None, [game("Locked")], None, Limits(30, 60, allowed=("*",)))
     assert report.faults == []
