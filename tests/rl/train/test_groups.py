@@ -1,5 +1,6 @@
 """Masks, grids, entities and memory, from a Gymnasium environment to a trained bot."""
 
+import contextlib
 import itertools
 import json
 
@@ -47,8 +48,16 @@ def test_a_mask_that_comes_late_is_not_ignored():
         next(updates(loop))
 
 
-def test_taxi_takes_no_masked_action_from_its_onnx_file():
-    loop, _ = trained("game=gym:Taxi-v3", steps=1_000)
+def test_taxi_takes_no_masked_action_in_training_or_from_its_onnx_file():
+    loop = loop_for("game=gym:Taxi-v3")
+    with contextlib.closing(updates(loop)) as training:
+        while loop.steps < 5_000:
+            next(training)
+            [(_, fragment)] = loop.backend.collect()
+            if batch := fragment.batch:
+                masks, acting = batch.observations["action_mask"][:-1], batch.acting[:-1]
+                assert np.take_along_axis(masks, batch.actions.astype(int), 2)[acting].all()
+                assert not masks[acting].all()
     session = onnxruntime.InferenceSession(onnx_model(loop.policy).SerializeToString())
     taxi, states = gymnasium.make("Taxi-v3").unwrapped, np.arange(500).repeat(20)
     masks = np.array([taxi.action_mask(state) for state in states], np.float32)
