@@ -4,15 +4,13 @@ It needs `pip install minigrid popgym box2d-py sb3-contrib`. Each run's result i
 folder, so a second call does only what is missing.
 """
 
-import argparse
 import itertools
 import math
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks import games
-from benchmarks.in_process import EVAL_MATCHES, Result, keep, kept, learn, mean_return
+from benchmarks.in_process import EVAL_MATCHES, Result, keep, kept, learn, mean_return, run_all
 from benchmarks.measure import print_table, spread
 from benchmarks.peers import sb3_gym
 from rinkside_rl.train.preparation import prepare
@@ -67,17 +65,7 @@ def steps_to(result: Result, target: float) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, nargs="?", default=Path("runs/encoders"))
-    parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
-    parser.add_argument("--trainers", nargs="+", choices=TRAINERS, default=TRAINERS)
-    parser.add_argument("--seeds", type=int, default=3)
-    options = parser.parse_args()
-    (folder := options.folder).mkdir(parents=True, exist_ok=True)
-    jobs = itertools.product(range(1, options.seeds + 1), options.cases, options.trainers)
-    with ProcessPoolExecutor() as pool:
-        for done in [pool.submit(run, folder, name, trainer, seed) for seed, name, trainer in jobs]:
-            done.result()
+    folder = run_all(run, CASES, TRAINERS, 3, "runs/encoders", __doc__)
     rows = []
     for (name, (steps, target, _)), trainer in itertools.product(CASES.items(), TRAINERS):
         if runs := kept(folder, name, trainer):

@@ -4,14 +4,11 @@ It needs `pip install matplotlib mujoco imageio box2d-py`. Each run's result is 
 so a second call does only what is missing. All trainers take about four hours on two cores.
 """
 
-import argparse
-import itertools
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.in_process import EVAL_MATCHES, POINTS, keep, kept, learn
+from benchmarks.in_process import EVAL_MATCHES, POINTS, keep, kept, learn, run_all
 from benchmarks.measure import print_table, spread
 from benchmarks.peers import sb3_gym
 
@@ -60,17 +57,7 @@ def plot(folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, nargs="?", default=Path("runs/gym_learning"))
-    parser.add_argument("--games", nargs="+", choices=GAMES, default=GAMES)
-    parser.add_argument("--trainers", nargs="+", choices=TRAINERS, default=TRAINERS)
-    parser.add_argument("--seeds", type=int, default=5)
-    options = parser.parse_args()
-    (folder := options.folder).mkdir(parents=True, exist_ok=True)
-    jobs = itertools.product(range(1, options.seeds + 1), options.games, options.trainers)
-    with ProcessPoolExecutor() as pool:
-        for done in [pool.submit(run, folder, name, trainer, seed) for seed, name, trainer in jobs]:
-            done.result()
+    folder = run_all(run, GAMES, TRAINERS, 5, "runs/gym_learning", __doc__)
     rows = []
     for name, (steps, target) in GAMES.items():
         scores = [[each["return"] for each in kept(folder, name, t)] for t in TRAINERS]

@@ -1,10 +1,13 @@
 """Trains with the product's loop and real games, but without Ray, so that a run takes one core."""
 
+import argparse
 import contextlib
+import itertools
 import json
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -84,3 +87,26 @@ def kept(folder: Path, name: str, trainer: str) -> list[Result]:
     return [
         json.loads(file.read_text()) for file in sorted(folder.glob(f"{name}.{trainer}.*.json"))
     ]
+
+
+def run_all(
+    run: Callable[[Path, str, str, int], None],
+    games: Collection[str],
+    trainers: Collection[str],
+    seeds: int,
+    folder: str,
+    description: str | None,
+) -> Path:
+    """Run what the command line chooses, on every core. Returns the folder of the results."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("folder", type=Path, nargs="?", default=Path(folder))
+    parser.add_argument("--games", nargs="+", choices=games, default=games)
+    parser.add_argument("--trainers", nargs="+", choices=trainers, default=trainers)
+    parser.add_argument("--seeds", type=int, default=seeds)
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    jobs = itertools.product(range(1, options.seeds + 1), options.games, options.trainers)
+    with ProcessPoolExecutor() as pool:
+        for done in [pool.submit(run, options.folder, *job, seed) for seed, *job in jobs]:
+            done.result()
+    return options.folder

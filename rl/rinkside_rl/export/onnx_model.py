@@ -22,7 +22,7 @@ from rinkside_rl.export.graph import (
 )
 from rinkside_rl.export.onnx_graph import Graph
 from rinkside_rl.model.policy import Policy
-from rinkside_rl.model.spec import MEMORY
+from rinkside_rl.model.spec import MEMORY, SMALLEST_DRAW
 
 # Old on purpose, so that the runtimes inside game engines load it.
 OPSET = 13
@@ -30,7 +30,6 @@ IR_VERSION = 7
 INPUT = "observations"
 OUTPUT = "actions"
 NEXT_MEMORY = "next_memory"
-SMALLEST_DRAW = 1e-20  # a draw of 0 would rule out what may be the only legal choice
 
 
 def onnx_model(policy: Policy) -> ModelProto:

@@ -9,8 +9,7 @@ from rinkside_rl.model.distribution import Distribution
 from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.model.precision import as_tensor
-
-SMALLEST_DRAW = 1e-20
+from rinkside_rl.model.spec import SMALLEST_DRAW
 
 
 class Inference:
@@ -43,7 +42,7 @@ class Inference:
         """[output, *shape]: Gumbel noise for the logits, and normal noise for the means."""
         noise = np.zeros((self._means.stop, *shape), np.float32)
         gumbel = random.random(dtype=np.float32, out=noise[self._logits])
-        gumbel += SMALLEST_DRAW  # a draw of 0 would rule out what may be the only legal choice
+        gumbel += SMALLEST_DRAW
         for _ in range(2):
             np.negative(np.log(gumbel, out=gumbel), out=gumbel)
         means = random.standard_normal(dtype=np.float32, out=noise[self._means])

@@ -11,6 +11,7 @@ INPUTS = "inputs"  # the group of a task's flat list of observations
 MEMORY = "memory"  # the group of the recurrent state before each step
 MAX_DEVIATIONS = 10.0  # a normalised input is clipped to this
 MAX_CELL_DEVIATIONS = 200.0  # one odd cell in the largest grid lies 128 from the mean
+SMALLEST_DRAW = 1e-20  # for Gumbel noise; 0 would rule out what may be the only legal choice
 NORM_EPSILON = 1e-5  # added to the variance in a layer normalisation
 FIRST_SIDE, LAST_SIDE = 16, 4  # at most, after a grid's first convolution and after its last
 FIRST_FILTERS, FILTERS = 16, 32
