@@ -1,50 +1,47 @@
-"""What more workers cost in steps on a fast game, and what they save in time on a slow one."""
+"""What more workers cost in steps on a fast game, and what they save in time on a slow one.
 
-import math
+Both games have a budget in which one worker reaches the target, and policies are judged afterwards.
+"""
+
 import tempfile
 import time
 from typing import Any
 
 import gymnasium
-from gymnasium.envs.classic_control import AcrobotEnv
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from gymnasium.envs.box2d import LunarLander
 
 from benchmarks.measure import RINKSIDE, measure, print_table
 
-SLOW_GAME = "game=gym:benchmarks.workers:SlowAcrobot-v0"
+SLOW_GAME = "game=gym:benchmarks.workers:SlowLander-v0"
 
 
-class SlowAcrobot(AcrobotEnv):
+class SlowLander(LunarLander):
     def step(self, action: Any) -> Any:
         time.sleep(0.001)
         return super().step(action)
 
 
-gymnasium.register("SlowAcrobot-v0", SlowAcrobot, max_episode_steps=500)
+gymnasium.register("SlowLander-v0", SlowLander, max_episode_steps=1_000)
 
 
-def first_at(tag: str, target: float, *words: str) -> tuple[str, str]:
-    """The steps, and the seconds of training, when this chart first reaches the target."""
+def slow_game(workers: int) -> tuple[object, ...]:
     with tempfile.TemporaryDirectory() as out:
-        measure(*RINKSIDE, "train", *words, "exam.matches=0", "--out", out)
-        events = EventAccumulator(out, size_guidance={"scalars": 0}).Reload()
-    first = events.Scalars("speed/workers")[0].wall_time
-    reached = ((p.step, p.wall_time - first) for p in events.Scalars(tag) if p.value >= target)
-    steps, seconds = next(reached, (math.inf, math.inf))
-    return f"{steps:,}", f"{seconds:.0f}"
+        words = SLOW_GAME, "stop.steps=1e5", f"workers={workers}", "exam.matches=0"
+        run = measure(*RINKSIDE, "train", *words, "--out", out, "--json")
+        found = measure(*RINKSIDE, "eval", out, "--matches", 40, "--json").result["mean_return"]
+    return workers, f"{run.seconds:.0f}", f"{run.result['seconds']:.0f}", f"{found:.0f}"
 
 
 def main() -> None:
-    cases = (
-        ("PolyPuck, to 70% won", "results/win_rate", 0.7, ["stop.steps=1.5e6"], (1, 14)),
-        ("Slow Acrobot, to −100", "results/return", -100, [SLOW_GAME, "stop.steps=6e4"], (1, 8)),
-    )
+    from benchmarks.learning import first_good  # the game's host imports this module
+
+    headings = "Workers", "Seconds from the command", "Seconds of training", "Return"
+    print_table(headings, map(slow_game, (8, 1)))
     rows = (
-        (name, count, *first_at(tag, target, *words, f"workers={count}"))
-        for name, tag, target, words, counts in cases
-        for count in counts
+        (workers, f"{first_good('rinkside', 'stop.steps=1.5e6', f'workers={workers}')[1]:,}")
+        for workers in (14, 1)
     )
-    print_table(("Game", "Workers", "Steps", "Seconds"), rows)
+    print_table(("Workers", "Steps to 90% on PolyPuck"), rows)
 
 
 if __name__ == "__main__":

@@ -50,9 +50,9 @@ REWARDS = {
     "progress": 0.03,
     "jump": -0.05,
     "damage": 0.03,
-    "near_miss": 0.5,
+    "near_miss": 0.1,
     "self_damage": -0.03,
-    "shot": 0.5,
+    "shot": 0.05,  # any more pays for drawing a match out with weak shots
     "damage_taken": 0.0,
-    "win": 0.5,
+    "win": 1.0,
 }

@@ -2,6 +2,6 @@
 # These are also the defaults of any other experiment on Artillery.
 game: artillery
 opponent: scripted
-stop: {steps: 6e6, seconds: 600}
+stop: {seconds: 570}
 link: {max_delay: 0.35}
-ppo: {gae_lambda: 0.85, entropy: 0.005}
+ppo: {gae_lambda: 0.9, entropy: 0.01}

@@ -4,4 +4,4 @@ game: polypuck
 opponent: goap
 link: {delay_steps: 4e6}
 model: {critic: shared}
-ppo: {lr: 4e-3, discount: 0.97, gae_lambda: 0.8, entropy: 0.002}
+ppo: {lr: 4e-3, discount: 0.985, gae_lambda: 0.75, entropy: 0.015, value_loss: 2}
