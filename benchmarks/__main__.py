@@ -27,6 +27,8 @@ BENCHMARKS = (
     "wrappers",
     "gym_learning",
     "encoders",
+    "teams",
+    "crowd",
     "artillery",
     "rewards",
     "godot",

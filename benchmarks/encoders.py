@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import games
-from benchmarks.in_process import EVAL_MATCHES, Result, keep, kept, learn, mean_return, run_all
+from benchmarks.in_process import EVAL_MATCHES, Result, evaluation, keep, kept, learn, run_all
 from benchmarks.measure import print_table, spread
 from benchmarks.peers import sb3_gym
 from rinkside_rl.train.preparation import prepare
@@ -39,7 +39,7 @@ def from_yesterday(steps: int, words: list[str], seed: int) -> Result:
         old, start = Path(folder, "old"), Path(folder, "start")
         before = learn([f"{OWN}:Lander"], CASES["Lander afresh"][0], seed, out=old)["return"]
         with prepare(None, words, out=str(start), resume=None, source=str(old)):
-            first = mean_return(start)
+            first = evaluation(start)["mean_return"]
         result = learn(words, steps, seed, source=old, points=steps // POINT_STEPS)
     return result | {"yesterday": before, "start": first}
 

@@ -18,8 +18,9 @@ from rinkside_envs.launcher import HostProcess, host_command
 from rinkside_envs.local_link import LocalLink
 from rinkside_envs.polypuck import GAME
 from rinkside_proto import Link
-from rinkside_rl.evaluation.matches import describe, evaluate
+from rinkside_rl.evaluation.matches import evaluate
 from rinkside_rl.evaluation.players import contestant, load_player
+from rinkside_rl.evaluation.summary import describe
 from rinkside_rl.storage.policy_file import read_policy
 from rinkside_rl.storage.run_folder import RunFolder
 from tests.support.cli import Background, wait_for

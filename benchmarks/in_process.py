@@ -46,6 +46,7 @@ def learn(
     out: Path | None = None,
     source: Path | None = None,
     points: int = POINTS,
+    matches: int = EVAL_MATCHES,
 ) -> Result:
     """The loop, an exam, and then `rinkside eval`. `source` is as in `train --from`."""
     torch.set_num_threads(1)
@@ -62,19 +63,18 @@ def learn(
             for point in range(1, points + 1):
                 while loop.steps < steps * point / points:
                     loop.step()
-                if (found := loop.report().scalars.get("results/return")) is not None:
-                    curve.append((round(steps * (point - 0.5) / points), found))
+                if (value := loop.report().scalars.get("results/return")) is not None:
+                    curve.append((round(steps * (point - 0.5) / points), value))
         seconds = time.monotonic() - started
         assert run.config.exam
         loop.policy, _ = Exam(run.config.exam, run.config.game).run(loop.policy)
         run.folder.save(loop.checkpoint(), keep=1)
-        return {"return": mean_return(run.folder.path), "seconds": seconds, "curve": curve}
+        found = evaluation(run.folder.path, matches)
+        return {"return": found["mean_return"], "eval": found, "seconds": seconds, "curve": curve}
 
 
-def mean_return(run: Path) -> float:
-    return measure(*RINKSIDE, "eval", run, "--matches", EVAL_MATCHES, "--json").result[
-        "mean_return"
-    ]
+def evaluation(run: Path, matches: int = EVAL_MATCHES, *words: object) -> Result:
+    return measure(*RINKSIDE, "eval", run, "--matches", matches, "--json", *words).result
 
 
 def keep(file: Path, job: Callable[[], Result]) -> None:

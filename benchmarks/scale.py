@@ -52,7 +52,7 @@ def parts() -> None:
     network = learner.network
     with contextlib.closing(Sampler(0)) as sampler:
         fragments = [sampler.sample(loop.assignment(), request) for request in range(40)][10:]
-    batch = fragments[-1].batch
+    batch = fragments[-1].batches[0]
     rows, minibatch = batch.size, settings.ppo.minibatch
     usual = hyperparameters(settings.ppo.epochs, minibatch)
     update = timeit.repeat(lambda: learner.update([batch], usual, 0), number=1, repeat=30)
@@ -85,7 +85,7 @@ def watching() -> None:
     loop = loop_for()
     game, random = loop.config.game, np.random.default_rng(0)
     with contextlib.closing(Sampler(0)) as sampler:
-        batch = [sampler.sample(loop.assignment(), request) for request in range(2)][-1].batch
+        batch = [sampler.sample(loop.assignment(), request) for request in range(2)][-1].batches[0]
     places = ActionStatistics.of(batch, game, random).places
     with tempfile.TemporaryDirectory() as out:
         charts = EventWriter(Path(out), 0)

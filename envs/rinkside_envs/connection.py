@@ -28,6 +28,7 @@ class Endpoint:
     address: str = ""
     token: str = field(default="", repr=False)
     seats: int = MAX_SEATS
+    whole_team: bool = False
     datagram_bytes: int | None = None
     interval: float | None = None  # seconds between answers in real time
 
@@ -100,6 +101,7 @@ class Connection:
                 return Link(
                     address,
                     seats=self.endpoint.seats,
+                    whole_team=self.endpoint.whole_team,
                     token=token,
                     datagram_bytes=self.endpoint.datagram_bytes,
                     interval=self.endpoint.interval,

@@ -1,6 +1,7 @@
 """What scoreboards and messages call players and results, and how they list names."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from rinkside_envs.env import Env
@@ -25,8 +26,27 @@ def short_name(player: str) -> str:
     return os.path.basename(os.path.abspath(player)) if os.path.exists(player) else player
 
 
-def client_names(env: Env, slot: int, player: str, opponent: str) -> dict[int, str]:
-    return dict.fromkeys(env.link.seats, opponent) | {int(env.players.seats[slot]): player}
+def client_names(
+    env: Env, slot: int, player: str, opponent: str, teammate: str | None = None
+) -> dict[int, str]:
+    own = env.players.seats[env.players.slots == slot].tolist()
+    team = env.game.info.team_seats[env.teams[slot]]
+    names = {seat: (seat in team and teammate) or opponent for seat in env.link.seats}
+    return names | dict.fromkeys(own, player)
+
+
+def describe_teams(info: GameInfo) -> str:
+    """Who plays with whom, and in which roles."""
+    teams = []
+    for seats in info.team_seats:
+        roles = Counter(info.role_of[list(seats)].tolist())
+        members = " and ".join(f"{count} × {role or 'seat'}" for role, count in roles.items())
+        teams.append(members if info.roles else f"{len(seats)}")
+    if not info.has_rivals:
+        return f"one team of {teams[0]}"
+    if len(teams) > 2 and len(set(teams)) == 1:
+        return f"{len(teams)} teams of {teams[0]}"
+    return " against ".join(teams) if len(teams) == 2 else f"teams of {listed(teams)}"
 
 
 def listed(items: Sequence[str]) -> str:

@@ -1,14 +1,15 @@
 """The two parts of a game, and what describes them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rinkside_envs.spaces import Groups
+from rinkside_envs.spaces import NO_SPACES, Groups
 from rinkside_envs.spaces import Spaces as Spaces  # where games and tasks import it from
+from rinkside_proto.errors import UserError
 from rinkside_proto.table import Board, GameInfo, Records
 
 EXTERNAL = "external"  # stands for any game that describes itself in its handshake
@@ -83,6 +84,8 @@ class PhasedTask(Task, Protocol):
 
 @dataclass(frozen=True)
 class Game:
+    """A game with `roles` has no spaces or task of its own: each role is a `Game` with those."""
+
     info: GameInfo
     spaces: Spaces
     rewards: Mapping[str, float]  # each term's default weight, in the order of `Task.tally`
@@ -93,7 +96,38 @@ class Game:
     position: tuple[str, str] | None = None  # the inputs, from -1 to 1, for where a player stands
     training_options: Mapping[str, float] = field(default_factory=dict)  # in training, these win
     objective: str | None = None  # the term that measures success, in a game with nothing to win
+    unreported: tuple[str, ...] = ()  # terms that teach, but are no part of a reported return
+    roles: Mapping[str, Game] = field(default_factory=dict)
+    role: str = ""  # the one that this describes
+
+    @classmethod
+    def of_roles(
+        cls,
+        info: GameInfo,
+        simulation: Callable[[Board], Simulation],
+        roles: Mapping[str, Game],
+    ) -> Game:
+        """Roles share the weight of a term whose name they share."""
+        if roles.keys() != {*info.roles}:
+            raise UserError(f"{info.name} declares the roles {[*dict.fromkeys(info.roles)]}")
+        rewards = {term: weight for role in roles.values() for term, weight in role.rewards.items()}
+        named = {name: replace(role, role=name) for name, role in roles.items()}
+        return cls(info, NO_SPACES, rewards, simulation, _no_task, roles=named)
+
+    @property
+    def by_role(self) -> Mapping[str, Game]:
+        """Each role's game. Without roles there is one, under the empty name."""
+        return self.roles or {self.role: self}
+
+    @property
+    def observation_size(self) -> int:
+        """The most numbers that a player sees."""
+        return max(role.spaces.size for role in self.by_role.values())
 
     def weights(self, chosen: Mapping[str, float] | None = None) -> Floats:
         """Of the reward terms, in their order: as chosen, or else the default."""
         return np.array(list({**self.rewards, **(chosen or {})}.values()), np.float32)
+
+
+def _no_task() -> Task:
+    raise UserError("this needs a game whose seats are all alike, and this one has roles")

@@ -21,7 +21,7 @@ Flags = NDArray[np.bool_]
 
 
 class GameEnv(gymnasium.Env[Floats, Any]):
-    """One match against a built-in bot. A step lasts until the player's next decision."""
+    """One seat of a match against built-in bots. A step lasts until the player's next decision."""
 
     metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012 (as Gymnasium declares it)
 

@@ -8,11 +8,12 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from rinkside_envs.env import Env, every_seat
+from rinkside_envs.env import Env
 from rinkside_envs.game import Floats, Game, Ints, Players, Spaces
 from rinkside_envs.local_link import LocalLink
 from rinkside_envs.observer import flattened
 from rinkside_envs.registry import load_game
+from rinkside_envs.seating import every_seat, one_seat
 from rinkside_envs.spaces import MASK
 from rinkside_envs.validation import check_names, check_options
 from rinkside_proto.errors import UserError, unknown
@@ -33,6 +34,7 @@ class GymBase:
         all_seats: bool = False,
     ) -> None:
         self.game = game = flattened(load_game(game) if isinstance(game, str) else game)
+        self.task = game.task()
         if render_mode and render_mode not in RENDER_MODES:
             raise UserError(unknown("render mode", render_mode, RENDER_MODES))
         check_names("rewards", "reward term", rewards or {}, game.rewards)
@@ -45,9 +47,8 @@ class GymBase:
         self.observation_space = spaces.Box(-FLOAT_MAX, FLOAT_MAX, (len(game.spaces.observations),))
         self.action_space = _action_space(game.spaces)
         self.link = LocalLink(game, matches)
-        self.env = Env(game, self.link, every_seat(self.link) if all_seats else None)
+        self.env = Env(game, self.link, (every_seat if all_seats else one_seat)(self.link))
         self.env.weights = game.weights(rewards)
-        self.task = game.task()
         self._options = options
         self._choices = np.array([len(choices) for choices in game.spaces.actions.values()])
         self._limits = game.spaces.amount_limits

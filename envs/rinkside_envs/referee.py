@@ -76,13 +76,12 @@ class Referee:
     def _take_commands(self, players: Sequence[Player]) -> None:
         for player in players:
             commands = player.board["commands"].view(self._whole_commands.dtype)
-            for seat in player.seats:
-                self._whole_commands[:, seat] = commands[:, seat]
+            seats = _index(player.seats)
+            self._whole_commands[:, seats] = commands[:, seats]
 
     def _take_requests(self, players: Sequence[Player]) -> None:
         for leaver in (player for player in self._seated if player not in players):
-            for seat in leaver.seats:
-                self._holders[:, seat] = self._house_bot
+            self._holders[:, _index(leaver.seats)] = self._house_bot
         self._seated = players
         end = self._match["end"]
         asking = [player.board["request"]["number"] == self._wanted for player in players]
@@ -104,9 +103,17 @@ class Referee:
         setup[slots, :-1], setup[slots, -1] = as_floats(first["request"])[slots], End.RUNNING.value
         self._wanted[slots] = next_number(self._match["number"][slots])
         holders = first["holders"]["holder"][slots]
-        self._holders[slots] = np.where(holders == CLIENT, self._house_bot, holders)
+        holders[holders == CLIENT] = self._house_bot
         for player in players:
-            for seat in player.seats:
-                self._holders[slots, seat] = player.board["holders"]["holder"][slots, seat]
+            seats = _index(player.seats)
+            holders[:, seats] = player.board["holders"]["holder"][slots][:, seats]
+        self._holders[slots] = holders
         self.board["seats"]["result"][slots] = 0
         self.simulation.start(slots)
+
+
+@functools.cache
+def _index(seats: tuple[int, ...]) -> slice | Ints:
+    """A slice if they are neighbours, since NumPy copies one much faster."""
+    neighbours = seats == tuple(range(seats[0], seats[-1] + 1))
+    return slice(seats[0], seats[-1] + 1) if neighbours else np.array(seats, np.int32)

@@ -134,3 +134,6 @@ class Spaces:
         """With the numbers of each grid and list at the end of the flat list."""
         names = (f"{p.name}_{n}" for p in self.parts for n in range(math.prod(p.layout.shape)))
         return replace(self, observations=(*self.observations, *names), grids=(), entities=())
+
+
+NO_SPACES = Spaces(0, (), {})  # of a game or a policy whose roles each have their own

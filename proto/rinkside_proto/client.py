@@ -46,6 +46,7 @@ class ClientEnd:
         now: float,
         *,
         seats: int = 1,
+        whole_team: bool = False,
         token: str = "",
         datagram_bytes: int = limits.NETWORK_DATAGRAM_BYTES,
         traffic: wire.Traffic | None = None,
@@ -55,7 +56,7 @@ class ClientEnd:
         self.silence_seconds = limits.SILENCE_SECONDS  # after which the host is given up
         self.traffic = traffic or wire.Traffic()
         self.stream = Stream(secrets.randbits(64), self.traffic, limits.MAX_MESSAGE_BYTES, now)
-        self._seats = seats
+        self._seats, self._whole_team = seats, whole_team
         self._token = token
         self._datagram_bytes = datagram_bytes
         self._hello_at = now
@@ -122,6 +123,7 @@ class ClientEnd:
             cookie=challenge.cookie,
             proof=wire.proof(self._token, challenge.cookie),
             seats=self._seats,
+            whole_team=self._whole_team,
             datagram_bytes=self._datagram_bytes,
         )
         self._greet(pb.Datagram(join=join))

@@ -162,6 +162,9 @@ class HostEnd:
         taken = {seat for client in self._clients.values() for seat in client.seats}
         free = [seat for seat in range(self._game.seats) if seat not in taken]
         wanted = min(join.seats, self._game.seats)
+        if join.whole_team:
+            free = [*next(filter(taken.isdisjoint, self._game.team_seats), ())]
+            wanted = len(free)
         if self._token and not hmac.compare_digest(
             join.proof, wire.proof(self._token, join.cookie)
         ):
@@ -169,6 +172,8 @@ class HostEnd:
             self._refuse(key, pb.Bye.REFUSED, reason)
         elif len(self._clients) >= limits.MAX_CLIENTS:
             self._refuse(key, pb.Bye.FULL, f"it has {limits.MAX_CLIENTS} clients, the limit")
+        elif join.whole_team and not free:
+            self._refuse(key, pb.Bye.FULL, "none of its teams has all its seats free")
         elif len(free) < wanted:
             reason = f"{len(free)} of its {self._game.seats} seats are free, not {wanted}"
             self._refuse(key, pb.Bye.FULL, reason)

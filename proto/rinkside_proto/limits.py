@@ -3,7 +3,8 @@
 VERSION = 1
 
 MAX_MATCHES = 16_384
-MAX_SEATS = 8
+MAX_SEATS = 256
+MAX_ROLES = 16
 MAX_CLIENTS = 16
 MAX_CHANNELS = 64
 MAX_FIELDS = 1_024  # of one channel
@@ -12,6 +13,7 @@ MAX_BOTS = 64
 MAX_TICK_RATE = 1_000
 MAX_DECISION_TICKS = 600
 MAX_NAME_LENGTH = 64
+MAX_ROLE_LENGTH = 32
 MAX_WIDTH = 262_144  # floats in one match's row of one channel
 MAX_STATE_FLOATS = 12_000_000  # over all matches and channels
 MAX_WHOLE_NUMBER = 2**24 - 1  # floats hold integers exactly up to here

@@ -21,6 +21,7 @@ class Link:
     Args:
         address: HOST:PORT of the game.
         seats: how many seats to hold in every match; 0 to watch.
+        whole_team: hold the seats of the first free team instead.
         token: the host's secret; by default the variable RINKSIDE_TOKEN.
         wait: seconds to wait for a host that is not there yet.
         interval: seconds between answers in real time; by default the game's own.
@@ -35,6 +36,7 @@ class Link:
         address: str,
         *,
         seats: int = 1,
+        whole_team: bool = False,
         token: str | None = None,
         wait: float = limits.SILENCE_SECONDS,
         interval: float | None = None,
@@ -52,6 +54,7 @@ class Link:
         self._end = ClientEnd(
             time.monotonic(),
             seats=seats,
+            whole_team=whole_team,
             token=udp.token_from_environment() if token is None else token,
             datagram_bytes=datagram_bytes or udp.largest_datagram(self._address),
             traffic=traffic,

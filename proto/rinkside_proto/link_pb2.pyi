@@ -58,7 +58,7 @@ class Welcome(_message.Message):
     def __init__(self, game: _Optional[_Union[Game, _Mapping]] = ..., matches: _Optional[int] = ..., realtime: _Optional[bool] = ..., seats: _Optional[_Iterable[int]] = ..., datagram_bytes: _Optional[int] = ...) -> None: ...
 
 class Game(_message.Message):
-    __slots__ = ("name", "rules_version", "tick_rate", "decision_ticks", "seats", "bots", "channels", "commands", "options")
+    __slots__ = ("name", "rules_version", "tick_rate", "decision_ticks", "seats", "bots", "channels", "commands", "options", "teams", "roles")
     NAME_FIELD_NUMBER: _ClassVar[int]
     RULES_VERSION_FIELD_NUMBER: _ClassVar[int]
     TICK_RATE_FIELD_NUMBER: _ClassVar[int]
@@ -68,6 +68,8 @@ class Game(_message.Message):
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
     COMMANDS_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    TEAMS_FIELD_NUMBER: _ClassVar[int]
+    ROLES_FIELD_NUMBER: _ClassVar[int]
     name: str
     rules_version: int
     tick_rate: float
@@ -77,7 +79,9 @@ class Game(_message.Message):
     channels: _containers.RepeatedCompositeFieldContainer[Channel]
     commands: _containers.RepeatedCompositeFieldContainer[Field]
     options: _containers.RepeatedCompositeFieldContainer[Field]
-    def __init__(self, name: _Optional[str] = ..., rules_version: _Optional[int] = ..., tick_rate: _Optional[float] = ..., decision_ticks: _Optional[int] = ..., seats: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., channels: _Optional[_Iterable[_Union[Channel, _Mapping]]] = ..., commands: _Optional[_Iterable[_Union[Field, _Mapping]]] = ..., options: _Optional[_Iterable[_Union[Field, _Mapping]]] = ...) -> None: ...
+    teams: _containers.RepeatedScalarFieldContainer[int]
+    roles: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., rules_version: _Optional[int] = ..., tick_rate: _Optional[float] = ..., decision_ticks: _Optional[int] = ..., seats: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., channels: _Optional[_Iterable[_Union[Channel, _Mapping]]] = ..., commands: _Optional[_Iterable[_Union[Field, _Mapping]]] = ..., options: _Optional[_Iterable[_Union[Field, _Mapping]]] = ..., teams: _Optional[_Iterable[int]] = ..., roles: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Channel(_message.Message):
     __slots__ = ("id", "name", "fields", "shape", "threshold", "cell_id", "kind", "holds_bytes")
@@ -88,11 +92,13 @@ class Channel(_message.Message):
         ENTITIES: _ClassVar[Channel.Kind]
         MASK: _ClassVar[Channel.Kind]
         VECTOR: _ClassVar[Channel.Kind]
+        PLACES: _ClassVar[Channel.Kind]
     STATE: Channel.Kind
     GRID: Channel.Kind
     ENTITIES: Channel.Kind
     MASK: Channel.Kind
     VECTOR: Channel.Kind
+    PLACES: Channel.Kind
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     FIELDS_FIELD_NUMBER: _ClassVar[int]
@@ -166,16 +172,18 @@ class Challenge(_message.Message):
     def __init__(self, version: _Optional[int] = ..., cookie: _Optional[bytes] = ...) -> None: ...
 
 class Join(_message.Message):
-    __slots__ = ("cookie", "proof", "seats", "datagram_bytes")
+    __slots__ = ("cookie", "proof", "seats", "datagram_bytes", "whole_team")
     COOKIE_FIELD_NUMBER: _ClassVar[int]
     PROOF_FIELD_NUMBER: _ClassVar[int]
     SEATS_FIELD_NUMBER: _ClassVar[int]
     DATAGRAM_BYTES_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_TEAM_FIELD_NUMBER: _ClassVar[int]
     cookie: bytes
     proof: bytes
     seats: int
     datagram_bytes: int
-    def __init__(self, cookie: _Optional[bytes] = ..., proof: _Optional[bytes] = ..., seats: _Optional[int] = ..., datagram_bytes: _Optional[int] = ...) -> None: ...
+    whole_team: bool
+    def __init__(self, cookie: _Optional[bytes] = ..., proof: _Optional[bytes] = ..., seats: _Optional[int] = ..., datagram_bytes: _Optional[int] = ..., whole_team: _Optional[bool] = ...) -> None: ...
 
 class Part(_message.Message):
     __slots__ = ("update", "count", "index", "round", "data")

@@ -43,6 +43,7 @@ class Kind(IntEnum):
     ENTITIES = 2
     MASK = 3
     VECTOR = 4
+    PLACES = 5
 
 
 @dataclass(frozen=True)
@@ -110,11 +111,33 @@ class GameInfo:
     channels: tuple[Channel, ...]
     commands: tuple[Field, ...]  # what a player sends for its seat
     options: tuple[Field, ...] = ()  # what a client may choose for each match
+    teams: tuple[int, ...] = ()  # each seat's; without them, every seat is a team of its own
+    roles: tuple[str, ...] = ()  # each seat's, if they differ
+
+    @cached_property
+    def team_of(self) -> NDArray[np.intp]:
+        """Each seat's team, with the teams numbered from 0."""
+        return np.unique(self.teams or range(self.seats), return_inverse=True)[1]
+
+    @cached_property
+    def team_seats(self) -> tuple[tuple[int, ...], ...]:
+        """Each team's seats."""
+        teams = range(self.team_of.max() + 1)
+        return tuple(tuple(np.flatnonzero(self.team_of == team).tolist()) for team in teams)
+
+    @cached_property
+    def role_of(self) -> NDArray[np.str_]:
+        """Each seat's role. In a game that declares none, the one role has the empty name."""
+        return np.array(self.roles or [""] * self.seats)
+
+    @property
+    def has_rivals(self) -> bool:
+        return len(self.team_seats) > 1
 
     @property
     def strongest_bot(self) -> str | None:
         """The opponent where none is named. None if the game has no bot, or no seat for one."""
-        return self.bots[-1] if self.bots and self.seats > 1 else None
+        return self.bots[-1] if self.bots and self.has_rivals else None
 
     def holder(self, bot: str) -> int:
         """The number that gives a seat to the named built-in bot."""

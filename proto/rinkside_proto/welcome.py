@@ -12,7 +12,8 @@ from rinkside_proto.errors import ProtocolError
 from rinkside_proto.table import FIRST_GAME_CHANNEL, FLOAT_MAX, Channel, Field, GameInfo, Kind
 from rinkside_proto.wire import printable
 
-_NAME = re.compile(rf"\w[\w .:/-]{{0,{limits.MAX_NAME_LENGTH - 1}}}")
+_ROLE = re.compile(rf"\w[\w-]{{0,{limits.MAX_ROLE_LENGTH - 1}}}")
+_NAME = re.compile(rf"({_ROLE.pattern}/)?\w[\w .:/-]{{0,{limits.MAX_NAME_LENGTH - 1}}}")
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ def check_game(game: GameInfo, matches: int) -> None:
     _within("the number of channels", len(game.channels), 1, limits.MAX_CHANNELS)
     _names("game", [game.name])
     _names("bot", game.bots)
+    _check_seats(game)
     _names("channel", [channel.name for channel in game.state_channels])
     ids = [channel.id for channel in game.channels]
     ids += [channel.cell_id for channel in game.channels if channel.cell_id]
@@ -77,6 +79,27 @@ def check_game(game: GameInfo, matches: int) -> None:
             raise ProtocolError(f"the default of {field.name!r} is not a whole number")
     floats = matches * sum(1 + channel.floats for channel in channels)
     _within("the number of values in all matches", floats, 1, limits.MAX_STATE_FLOATS)
+
+
+def _check_seats(game: GameInfo) -> None:
+    for kind, declared in (("teams", game.teams), ("roles", game.roles)):
+        if len(declared) not in (0, game.seats):
+            raise ProtocolError(
+                f"the game lists {len(declared):,} {kind}, but should list one for each of its "
+                f"{game.seats} seats"
+            )
+    for team in game.teams:
+        _within("a team's number", team, 0, limits.MAX_WHOLE_NUMBER)
+    _within("the number of roles", len(set(game.roles)), 0, limits.MAX_ROLES)
+    for role in game.roles:
+        if not _ROLE.fullmatch(role):
+            raise ProtocolError(
+                f"the role {printable(role)!r} is not 1 to {limits.MAX_ROLE_LENGTH} letters, "
+                "digits, _ and -"
+            )
+    places = [(c.shape, len(c.fields)) for c in game.channels if c.kind == Kind.PLACES]
+    if places not in ([], [((game.seats,), 1)]):
+        raise ProtocolError("the places should be one channel, with one value for each seat")
 
 
 def _check_channel(channel: Channel) -> None:
@@ -127,6 +150,8 @@ def _game(game: pb.Game) -> GameInfo:
         channels=tuple(map(_channel, game.channels)),
         commands=_fields(game.commands),
         options=_fields(game.options),
+        teams=tuple(game.teams),
+        roles=tuple(game.roles),
     )
 
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from rinkside_envs.connection import Endpoint, connect
-from rinkside_envs.env import Env, every_seat
+from rinkside_envs.env import Env
 from rinkside_envs.external import external_game
+from rinkside_envs.seating import every_seat
 from rinkside_envs.spaces import MASK
 
 pytestmark = pytest.mark.dotnet

@@ -79,7 +79,7 @@ def test_each_controller_plays_its_own_seats_until_it_is_replaced(env):
     [
         ({"name": "chess"}, "plays chess"),
         ({"rules_version": 2}, "rules version 2, not toy with rules version 1"),
-        ({"decision_ticks": 5}, "other channels, bots or timing"),
+        ({"decision_ticks": 5}, "other channels, bots, teams or timing"),
     ],
 )
 def test_a_host_of_another_game_is_refused(change, message):

@@ -15,7 +15,7 @@ from rinkside_envs.env import Env
 from rinkside_envs.game import Players
 from rinkside_envs.launcher import host_command
 from rinkside_envs.local_link import LocalLink
-from rinkside_envs.registry import game_names, load_game
+from rinkside_envs.registry import game_names, load_game, package_of
 from rinkside_envs.replay.file import encode, read_replay
 from rinkside_envs.replay.playback import Playback
 from rinkside_envs.replay.recording import LocalSimulation, capture, restore
@@ -100,7 +100,7 @@ def test_the_declaration_is_sound(game):
 
 
 def test_importing_it_loads_no_numba(game):
-    code = f"import sys, rinkside_envs.{game.info.name}; sys.exit('numba' in sys.modules)"
+    code = f"import sys, {package_of(game.info.name)}; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
@@ -117,7 +117,8 @@ def test_no_options_or_commands_take_the_state_out_of_its_declared_ranges(game):
 
 
 def test_every_match_ends_with_a_result_and_then_holds_still(game):
-    holders = list(itertools.product(range(strongest(game) + 1), repeat=game.info.seats))
+    teams = itertools.product(range(strongest(game) + 1), repeat=len(game.info.team_seats))
+    holders = [np.take(each, game.info.team_of) for each in teams]
     local = staged(game, range(len(holders)), holders)
     assert local.board["seats"]["acting"].any(axis=1).all()
     assert not local.board["seats"]["result"].any()
@@ -152,7 +153,7 @@ def test_the_task_fills_its_spaces_row_by_row_and_leaves_the_board_alone(game):
 
 def test_the_bots_are_listed_with_the_strongest_last(game):
     for rival in range(1, strongest(game)):
-        local = staged(game, range(50), [strongest(game), *[rival] * (game.info.seats - 1)])
+        local = staged(game, range(50), np.where(game.info.team_of, rival, strongest(game)))
         local.advance(int(LONGEST_SECONDS * game.info.tick_rate))
         assert local.board["seats"]["result"][:, 0].mean() > 0.3
 

@@ -33,7 +33,7 @@ def spaces(senses):
 
 
 def play(senses, policy, decisions):
-    (senses / "bot.tres").write_bytes(godot_resource(policy))
+    (senses / "bot.tres").write_bytes(godot_resource(policy.by_role))
     job = json.dumps({"policy": "res://bot.tres", "decisions": decisions})
     return run_job(scene_command(senses, "senses"), job)[0]
 

@@ -68,10 +68,10 @@ def config_for(*overrides, experiment=None):
     return RunConfig(resolve(settings, game), game)
 
 
-def loop_for(*overrides, start=None, workers=1, players=None, device="cpu"):
+def loop_for(*overrides, start=None, workers=1, device="cpu"):
     """It launches no game until it steps."""
     torch.set_num_threads(1)
-    backend = LocalBackend([Sampler(worker, players) for worker in range(workers)], device)
+    backend = LocalBackend([Sampler(worker) for worker in range(workers)], device)
     return Loop(config_for(*overrides), backend, Path(_charts.name), start)
 
 

@@ -15,7 +15,7 @@ from rinkside_envs.game import Floats
 from rinkside_envs.spaces import MASK
 from rinkside_proto.errors import GameError, UserError
 from rinkside_proto.limits import MAX_FIELDS
-from rinkside_proto.table import FLOAT_MAX, Field
+from rinkside_proto.table import FLOAT_MAX, Channel, Field, Kind
 
 METHOD = "action_masks"
 
@@ -45,6 +45,10 @@ class Actions:
         self.fields = tuple(fields)
         self.choices = _choices(space)
 
+    def mask_channel(self, number: int) -> Channel:
+        shape = 1, self.choices
+        return Channel(number, MASK, (Field("allowed"),), shape, kind=Kind.MASK, holds_bytes=True)
+
     def decode(self, commands: Floats) -> list[Any]:
         """One action for each row of commands."""
         if isinstance(self._space, Flat):
@@ -54,6 +58,17 @@ class Actions:
         )
         columns = [_decode(leaf.space, part) for leaf, part in parts]
         return [assemble(self._space, iter(row)) for row in zip(*columns, strict=True)]
+
+    def sample(self, rng: np.random.Generator, mask: Any) -> Any:
+        """A random action that the mask allows."""
+        draws, commands = self.allowed(mask) + rng.random(self.choices), []
+        for field in self.fields:
+            if field.whole:
+                own, draws = np.split(draws, [int(field.high - field.low) + 1])
+                commands.append(field.low + own.argmax())
+            else:
+                commands.append(np.clip(field.default + rng.normal(), field.low, field.high))
+        return self.decode(np.array([commands], np.float32))[0]
 
     def allowed(self, mask: Any) -> NDArray[np.bool_]:
         """Each choice of each branch, from one array or from one for each branch."""
@@ -69,12 +84,14 @@ class Actions:
         return flags
 
 
-def mask_of(env: gymnasium.Env[Any, Any], observation: Any, info: Any) -> Any:
+def mask_of(env: gymnasium.Env[Any, Any] | None, observation: Any, info: Any) -> Any:
     """In any of the three usual places, or None."""
     for holder in (observation, info):
         if isinstance(holder, Mapping) and MASK in holder:
             return holder[MASK]
-    mask = env.get_wrapper_attr(METHOD) if env.has_wrapper_attr(METHOD) else None
+    mask = (
+        env.get_wrapper_attr(METHOD) if env is not None and env.has_wrapper_attr(METHOD) else None
+    )
     return mask() if callable(mask) else mask
 
 

@@ -6,7 +6,7 @@ import functools
 import re
 import reprlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import gymnasium
@@ -14,7 +14,7 @@ import numpy as np
 
 from rinkside_envs.external import external_game
 from rinkside_envs.external.gym_actions import METHOD, Actions, mask_of
-from rinkside_envs.external.gym_observations import ROOT, Observations
+from rinkside_envs.external.gym_observations import Observations
 from rinkside_envs.external.gym_source import Source
 from rinkside_envs.external.gym_wrappers import freeze_statistics
 from rinkside_envs.game import Game, Ints
@@ -29,7 +29,6 @@ from rinkside_proto.table import (
     End,
     Field,
     GameInfo,
-    Kind,
     Records,
     as_floats,
     as_values,
@@ -77,7 +76,7 @@ class GymSimulation:
         actions = self._actions.decode(as_floats(commands)[slots])
         steps = [self._envs[s].step(a) for s, a in zip(slots.tolist(), actions, strict=True)]
         observations, rewards, terminated, truncated, infos = zip(*steps, strict=True)
-        self._returns[slots] += [r if isinstance(r, float) else _as_number(r) for r in rewards]
+        self._returns[slots] += [r if isinstance(r, float) else as_number(r) for r in rewards]
         self._totals[:] = self._returns
         for flags, end in ((truncated, End.CUT), (terminated, End.FINISHED)):
             if any(flags):
@@ -104,30 +103,30 @@ def gym_game(source: Source) -> Game:
         observations = Observations(env.observation_space, source.flatten)
         actions = Actions(env.action_space)
         masked = actions.choices and _gives_masks(env)
-        rate = env.metadata.get("render_fps") or DEFAULT_TICK_RATE
-        name = env.spec.id if env.spec else source.name
-    if observations.left_out:
-        parts = [f"{x.name(ROOT)} ({type(x.space).__name__})" for x in observations.left_out]
-        print(f"Left out, as a bot cannot learn from it: {', '.join(parts)}", file=sys.stderr)
-    shape = 1, actions.choices
-    mask = Channel(10, MASK, (Field("allowed"),), shape, kind=Kind.MASK, holds_bytes=True)
+        name, metadata = env.spec.id if env.spec else source.name, env.metadata
+    observations.tell_what_is_left_out()
     rewards = Channel(9, "rewards", (Field("reward"),), (1,))
+    channels = (*observations.channels, rewards, *[actions.mask_channel(10)] * masked)
+    info = declare(name, metadata, seats=1, channels=channels, commands=actions.fields)
+    simulation = functools.partial(GymSimulation, source)
+    return dataclasses.replace(external_game(info), simulation=simulation)
+
+
+def declare(name: str, metadata: Mapping[str, Any], **declared: Any) -> GameInfo:
+    """The handshake of an environment, for which a tick is a step."""
     info = GameInfo(
         name=re.sub(r"[^\w./-]", "_", name)[:MAX_NAME_LENGTH],
         rules_version=1,  # an id carries its own version
-        tick_rate=min(max(rate, 1), MAX_TICK_RATE),
+        tick_rate=min(max(metadata.get("render_fps") or DEFAULT_TICK_RATE, 1), MAX_TICK_RATE),
         decision_ticks=1,
-        seats=1,
         bots=(),
-        channels=(*observations.channels, rewards, *[mask] * masked),
-        commands=actions.fields,
+        **declared,
     )
     try:
         check_game(info, 1)
     except ProtocolError as error:
         raise UserError(f"the spaces of {name} cannot be used: {error}") from error
-    simulation = functools.partial(GymSimulation, source)
-    return dataclasses.replace(external_game(info), simulation=simulation)
+    return info
 
 
 def gym_command(source: Source) -> list[str]:
@@ -148,7 +147,7 @@ def _gives_masks(env: gymnasium.Env[Any, Any]) -> bool:
     return False
 
 
-def _as_number(reward: Any) -> float:
+def as_number(reward: Any) -> float:
     """It may be any kind of number, or an array of one."""
     try:
         return float(np.asarray(reward).item())

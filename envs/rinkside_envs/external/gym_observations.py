@@ -1,6 +1,7 @@
 """Puts a Gymnasium environment's observations into channels. The space decides which kind."""
 
 import reprlib
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -60,6 +61,10 @@ class Observations:
         if not self._parts:
             raise UserError(f"the observation space {space} holds no numbers to learn from")
         self.channels = tuple(self._parts)
+
+    def tell_what_is_left_out(self) -> None:
+        if parts := [f"{x.name(ROOT)} ({type(x.space).__name__})" for x in self.left_out]:
+            print(f"Left out, as a bot cannot learn from it: {', '.join(parts)}", file=sys.stderr)
 
     def encode(self, batch: Sequence[Any]) -> list[NDArray[Any]]:
         """For each channel, the values of each observation."""

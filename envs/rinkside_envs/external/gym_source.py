@@ -32,7 +32,7 @@ class Source(NamedTuple):
     def make(self) -> gymnasium.Env[Any, Any]:
         file, _, member = self.name.rpartition(":")
         if file:
-            _allow_imports_from(os.getcwd())
+            allow_imports_from(os.getcwd())
         try:
             spec = _spec_in(file, member) if file.endswith(".py") else self.name
             return gymnasium.make(spec, **json.loads(self.arguments))
@@ -44,11 +44,17 @@ class Source(NamedTuple):
 
 @functools.cache
 def _spec_in(file: str, name: str) -> EnvSpec:
+    """Gymnasium would read a class's `metadata`, which in a wrapper is a property."""
+    return EnvSpec(name, functools.partial(class_in(file, name)))
+
+
+@functools.cache
+def class_in(file: str, name: str) -> Any:
     """`name` may also be a function that returns an environment."""
     path = Path(file).resolve()
     if not path.is_file():
         raise UserError(f"there is no file {file}")
-    _allow_imports_from(str(path.parent))
+    allow_imports_from(str(path.parent))
     found = importlib.util.spec_from_file_location(f"rinkside_user_{path.stem}", path)
     assert found
     assert found.loader
@@ -57,10 +63,9 @@ def _spec_in(file: str, name: str) -> EnvSpec:
     if not callable(getattr(module, name, None)):
         own = [k for k, v in vars(module).items() if getattr(v, "__module__", "") == found.name]
         raise UserError(f"{file}: {unknown('class', name, own)}")
-    # Gymnasium would read a class's `metadata`, which in a wrapper is a property.
-    return EnvSpec(name, functools.partial(getattr(module, name)))
+    return getattr(module, name)
 
 
-def _allow_imports_from(folder: str) -> None:
+def allow_imports_from(folder: str) -> None:
     if folder not in sys.path:
         sys.path.append(folder)  # last, so that a user's files shadow nothing

@@ -1,8 +1,10 @@
-"""PolyPuck: two players knock a puck at each other's wall of blocks until they can score."""
+"""PolyPuck: two sides knock a puck at each other's wall of blocks until they can score."""
+
+from dataclasses import replace
 
 from rinkside_envs.game import Game, Simulation, Task
-from rinkside_envs.polypuck.info import INFO
-from rinkside_envs.polypuck.spaces import REWARDS, SPACES
+from rinkside_envs.polypuck.info import DOUBLES_INFO, INFO
+from rinkside_envs.polypuck.spaces import DOUBLES_SPACES, REWARDS, SPACES
 from rinkside_proto.table import Board
 
 # Elo, as benchmarks/balance.py fits it to the bots' cross table with `random` held at 1,000.
@@ -22,3 +24,4 @@ def _task() -> Task:
 
 
 GAME = Game(INFO, SPACES, REWARDS, _simulation, _task, RATINGS, position=("own.x", "own.y"))
+DOUBLES = replace(GAME, info=DOUBLES_INFO, spaces=DOUBLES_SPACES, ratings={})

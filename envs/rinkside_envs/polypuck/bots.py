@@ -2,7 +2,15 @@
 
 from rinkside_envs.jit import jit
 from rinkside_envs.polypuck import goap
-from rinkside_envs.polypuck.rules import DECISION_TICKS, HALF_LENGTH, RANDOM_BOT, ROWS, Ability, Bot
+from rinkside_envs.polypuck.rules import (
+    DECISION_TICKS,
+    HALF_LENGTH,
+    RANDOM_BOT,
+    ROWS,
+    SIDES,
+    Ability,
+    Bot,
+)
 from rinkside_envs.polypuck.sight import Point, Sight, look, strike, write_command
 from rinkside_envs.polypuck.state import Match, Record
 from rinkside_envs.rng import draw
@@ -19,7 +27,8 @@ def give_order(match: Match, seat: int, order: Record) -> None:
     bot, sight = int(match.seats[seat].holder), look(match, seat)
     target, ability = sight.paddle, Ability.NONE
     if bot == Bot.RANDOM:
-        target, ability = _random(match.setup.seed, seat, int(match.clock.tick) // DECISION_TICKS)
+        decision = int(match.clock.tick) // DECISION_TICKS
+        target, ability = _random(match.setup.seed, SIDES * match.pair + seat, decision)
     elif bot == Bot.CHASER:
         target, ability = _chaser(sight), Ability.FIREBALL
     elif bot == Bot.KEEPER:
@@ -41,7 +50,7 @@ def _random(seed: float, seat: int, decision: int) -> tuple[Point, Ability]:
 def _chaser(sight: Sight) -> Point:
     """Go to where the puck is now, unless that would knock it backwards."""
     if sight.puck.x < sight.paddle.x:
-        return Point(sight.home_x, 0.0)
+        return Point(sight.home_x, sight.home_y)
     if sight.puck.x < sight.home_x + CHASE_RANGE:
         return sight.puck
     return Point(sight.home_x, sight.puck.y)
@@ -49,4 +58,4 @@ def _chaser(sight: Sight) -> Point:
 
 @jit
 def _keeper(sight: Sight) -> Point:
-    return strike(sight) if sight.velocity.x < 0 else Point(sight.home_x, 0.0)
+    return strike(sight) if sight.velocity.x < 0 else Point(sight.home_x, sight.home_y)

@@ -20,7 +20,7 @@ from rinkside_envs.polypuck.steering import steer
 LINED_UP_GAP = 0.5  # cells off the puck's path
 REACH_SECONDS = 0.08  # how late the paddle's centre may be, given that its edge arrives sooner
 FALL_BACK_DEPTH = 3.0  # cells behind the home line
-GUARD_SHADE = 0.3  # how far to lean from the middle towards the puck's likely return
+GUARD_SHADE = 0.3  # how far to lean from its own place towards the puck's likely return
 SIDESTEP_GAP = 2 * CONTACT  # cells
 
 _NO_ROW = -1
@@ -81,7 +81,7 @@ def _destination(move: int, sight: Sight, gap_row: int) -> Point:
             return Point(paddle.x, exit_y + math.copysign(SIDESTEP_GAP, paddle.y - exit_y))
         return Point(home_x, paddle.y)
     if sight.velocity.x > 0:
-        return Point(home_x, GUARD_SHADE * meeting.y)
+        return Point(home_x, sight.home_y + GUARD_SHADE * meeting.y)
     return Point(home_x, meeting.y)
 
 

@@ -19,40 +19,46 @@ _VELOCITY = tuple(Field(name, -rules.PUCK_MAX_SPEED, rules.PUCK_MAX_SPEED) for n
 _FLYING = Field("flying", 0, 1, whole=True)
 _GOALS = Field("goals", 0, MAX_GOALS, whole=True)
 _HEALTH = Field("health", 0, rules.MAX_HEALTH, whole=True)
-_PER_SEAT = (rules.SEATS,)
 
-INFO = GameInfo(
-    name="polypuck",
-    rules_version=rules.RULES_VERSION,
-    tick_rate=rules.TICK_RATE,
-    decision_ticks=rules.DECISION_TICKS,
-    seats=rules.SEATS,
-    bots=tuple(bot.name.lower() for bot in rules.Bot),
-    channels=(
-        Channel(8, "puck", (*_POSITION, *_VELOCITY), threshold=MOTION_THRESHOLD),
-        Channel(9, "paddles", _POSITION, _PER_SEAT, MOTION_THRESHOLD),
-        Channel(10, "fireballs", (*_POSITION, _FLYING), _PER_SEAT, MOTION_THRESHOLD),
-        Channel(11, "clock", (counter("tick"), counter("left_ticks"), counter("right_ticks"))),
-        Channel(12, "ready_at", (counter("dash"), counter("fireball")), _PER_SEAT),
-        Channel(13, "score", (_GOALS, counter("damage"), counter("touches")), _PER_SEAT),
-        Channel(14, "moods", (Field("mood", 0, max(rules.Mood), whole=True),), _PER_SEAT),
-        Channel(
-            15,
-            "blocks",
-            (_HEALTH,),
-            (rules.ROWS, rules.COLUMNS),
-            cell_id=16,
-            changes_with=(("score", "damage"),),
+
+def _info(name: str, pairs: int) -> GameInfo:
+    seats = rules.SIDES * pairs
+    return GameInfo(
+        name=name,
+        rules_version=rules.RULES_VERSION,
+        tick_rate=rules.TICK_RATE,
+        decision_ticks=rules.DECISION_TICKS,
+        seats=seats,
+        teams=tuple(seat % rules.SIDES for seat in range(seats)) if pairs > 1 else (),
+        bots=tuple(bot.name.lower() for bot in rules.Bot),
+        channels=(
+            Channel(8, "puck", (*_POSITION, *_VELOCITY), threshold=MOTION_THRESHOLD),
+            Channel(9, "paddles", _POSITION, (seats,), MOTION_THRESHOLD),
+            Channel(10, "fireballs", (*_POSITION, _FLYING), (seats,), MOTION_THRESHOLD),
+            Channel(11, "clock", (counter("tick"), counter("left_ticks"), counter("right_ticks"))),
+            Channel(12, "ready_at", (counter("dash"), counter("fireball")), (seats,)),
+            Channel(13, "score", (_GOALS, counter("damage"), counter("touches")), (rules.SIDES,)),
+            Channel(14, "moods", (Field("mood", 0, max(rules.Mood), whole=True),), (rules.SIDES,)),
+            Channel(
+                15,
+                "blocks",
+                (_HEALTH,),
+                (rules.ROWS, rules.COLUMNS),
+                cell_id=16,
+                changes_with=(("score", "damage"),),
+            ),
         ),
-    ),
-    commands=(
-        Field("x", -COMMAND_RANGE, COMMAND_RANGE),
-        Field("y", -COMMAND_RANGE, COMMAND_RANGE),
-        Field("ability", 0, max(rules.Ability), whole=True),
-    ),
-    options=(
-        Field("goals_to_win", 1, MAX_GOALS, whole=True, default=3),
-        Field("seconds", 1, MAX_SECONDS, whole=True, default=120),
-        Field("block_columns", 0, rules.MAX_BLOCK_COLUMNS, whole=True, default=4),
-    ),
-)
+        commands=(
+            Field("x", -COMMAND_RANGE, COMMAND_RANGE),
+            Field("y", -COMMAND_RANGE, COMMAND_RANGE),
+            Field("ability", 0, max(rules.Ability), whole=True),
+        ),
+        options=(
+            Field("goals_to_win", 1, MAX_GOALS, whole=True, default=3),
+            Field("seconds", 1, MAX_SECONDS, whole=True, default=120),
+            Field("block_columns", 0, rules.MAX_BLOCK_COLUMNS, whole=True, default=4),
+        ),
+    )
+
+
+INFO, DOUBLES_INFO = _info("polypuck", 1), _info("polypuck-doubles", 2)

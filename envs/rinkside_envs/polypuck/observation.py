@@ -5,7 +5,7 @@ from rinkside_envs.jit import jit
 from rinkside_envs.polypuck import rules
 from rinkside_envs.polypuck.blocks import row_at, row_health, row_middle
 from rinkside_envs.polypuck.physics import speed_floor
-from rinkside_envs.polypuck.rules import HALF_LENGTH, HALF_WIDTH, PUCK_MAX_SPEED, ROWS
+from rinkside_envs.polypuck.rules import HALF_LENGTH, HALF_WIDTH, PUCK_MAX_SPEED, ROWS, SIDES
 from rinkside_envs.polypuck.sight import (
     Sight,
     clamp,
@@ -17,7 +17,7 @@ from rinkside_envs.polypuck.sight import (
     slack,
 )
 from rinkside_envs.polypuck.spaces import SPACES
-from rinkside_envs.polypuck.state import Match, Matches, match_in
+from rinkside_envs.polypuck.state import Match, Matches, match_in, pairs_in
 
 NEAR = 2.0  # cells: the range of the inputs that tell where on the paddle the puck will land
 HORIZON = 1.5  # seconds: the range of times
@@ -27,6 +27,7 @@ MAX_LEAD = 3.0  # goals
 
 _SIDE_STARTS = (SPACES.observations.index("own.x"), SPACES.observations.index("rival.x"))
 _WALL_OFFSET = SPACES.observations.index("own.wall.row_0") - _SIDE_STARTS[0]
+_DOUBLES_START = len(SPACES.observations)
 _WORST_MOOD = max(rules.Mood).value
 
 Inputs = tuple[float, ...]
@@ -35,7 +36,8 @@ Inputs = tuple[float, ...]
 @jit
 def observe(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
     for player in range(len(slots)):
-        match, seat, inputs = match_in(matches, int(slots[player])), int(seats[player]), out[player]
+        slot, (pair, seat) = int(slots[player]), divmod(int(seats[player]), SIDES)
+        match, inputs = match_in(matches, slot, pair), out[player]
         for index, value in enumerate(_shared_inputs(match, seat)):
             inputs[index] = value
         for side, start in enumerate(_SIDE_STARTS):
@@ -43,6 +45,10 @@ def observe(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
             for index, value in enumerate(_side_inputs(match, owner)):
                 inputs[start + index] = value
             _write_wall(match, owner, inputs[start + _WALL_OFFSET :])
+        if pairs_in(matches) > 1:
+            others = match_in(matches, slot, 1 - pair)
+            for index, value in enumerate(_doubles_inputs(match, others, seat)):
+                inputs[_DOUBLES_START + index] = value
 
 
 @jit
@@ -110,6 +116,20 @@ def _side_inputs(match: Match, owner: int) -> Inputs:
         1.0 * fireball.flying,
         facing(owner) * fireball.x / HALF_LENGTH,
         fireball.y / HALF_WIDTH,
+    )
+
+
+@jit
+def _doubles_inputs(match: Match, others: Match, seat: int) -> Inputs:
+    """`others` is the pair with the player's teammate."""
+    own, mate = look(match, seat), look(others, seat)
+    meeting = crossing(own, own.home_x)
+    lead = slack(own, own.home_x, meeting) - slack(mate, own.home_x, meeting)
+    return (
+        _scaled(own.home_y, 1.0),
+        _scaled(lead, SLACK_RANGE),
+        *_side_inputs(others, seat),
+        *_side_inputs(others, 1 - seat),
     )
 
 

@@ -35,17 +35,22 @@ _TINY = 1e-6  # stands in for zero as a divisor
 
 
 @jit
-def play_tick(match: Match, orders: PerSeat, contacts: PerSeat) -> None:
-    puck, clock = match.puck, match.clock
-    # The defender goes first, so that the order of play mirrors with the arena.
-    defender = 0 if puck.vx < 0 else 1
-    for turn in range(rules.SEATS):
+def move_pair(match: Match, orders: PerSeat, contacts: PerSeat) -> None:
+    """The defender goes first, so that the order of play mirrors with the arena."""
+    defender = 0 if match.puck.vx < 0 else 1
+    for turn in range(rules.SIDES):
         seat = defender ^ turn
         _use_ability(match, seat, orders[seat].ability)
         velocity = _move_paddle(match, seat, orders[seat])
         _touch_puck(match, seat, velocity, contacts[seat])
         if match.fireballs[seat].flying:
             _move_fireball(match, seat)
+
+
+@jit
+def finish_tick(match: Match) -> None:
+    """Once every pair has moved."""
+    puck, clock = match.puck, match.clock
     _govern_puck(puck, speed_floor(clock.tick))
     _move_puck(match)
     clock.tick += 1

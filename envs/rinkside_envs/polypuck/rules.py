@@ -2,6 +2,7 @@
 
 Lengths are in cells. The origin is the centre spot, so mirroring the arena only flips the sign of
 x, which is exact. Seat 0 defends the goal at x = -16. Cell [0, 0] has its low corner at (-16, -9).
+Seats 0 and 1 are a pair of rivals, and doubles adds seats 2 and 3 as a second pair.
 """
 
 from enum import IntEnum
@@ -10,7 +11,7 @@ RULES_VERSION = 1
 
 TICK_RATE = 60  # ticks a second
 DECISION_TICKS = 6
-SEATS = 2
+SIDES = 2
 
 COLUMNS = 32
 ROWS = 18
@@ -19,6 +20,7 @@ HALF_WIDTH = ROWS // 2
 
 MAX_HEALTH = 5
 MAX_BLOCK_COLUMNS = 8
+DOUBLES_HOME_Y = 4.0  # cells to either side of the middle, where teammates start
 HOME_GAP = 2.0  # cells from the front of a whole wall to the home line
 
 PADDLE_RADIUS = 0.8

@@ -39,6 +39,7 @@ class Sight(NamedTuple):
     velocity: Point  # the puck's
     paddle: Point
     home_x: float  # the home line, just in front of the seat's wall
+    home_y: float  # its own place on that line
 
 
 class Crossing(NamedTuple):
@@ -72,6 +73,7 @@ def look(match: Match, seat: int) -> Sight:
         Point(sign * puck.vx, stored(puck.vy)),
         Point(sign * paddle.x, stored(paddle.y)),
         match.setup.block_columns + HOME_GAP - HALF_LENGTH,
+        match.home_y,
     )
 
 

@@ -1,5 +1,6 @@
 """The names of what a policy sees, does and earns. docs/polypuck.md explains each."""
 
+from dataclasses import replace
 from enum import IntEnum
 
 from rinkside_envs.game import Spaces
@@ -32,11 +33,17 @@ def _group(prefix: str, names: str) -> tuple[str, ...]:
     return tuple(f"{prefix}.{name}" for name in names.split())
 
 
-def _side(side: str) -> tuple[str, ...]:
+def _paddle(side: str) -> tuple[str, ...]:
     return (
         *_group(side, "x y goals mood dash_wait fireball_wait"),
         *_group(f"{side}.crossing", "y time gap near_gap slack"),
         *_group(f"{side}.fireball", "flying x y"),
+    )
+
+
+def _side(side: str) -> tuple[str, ...]:
+    return (
+        *_paddle(side),
         *(f"{side}.wall.row_{row}" for row in range(ROWS)),
         *_group(f"{side}.wall", "mean at_impact at_shooter weakest weakest_y weakest_gap"),
     )
@@ -58,6 +65,16 @@ SPACES = Spaces(
         "ability": tuple(ability.name.lower() for ability in Ability),
     },
     normalize=False,
+)
+
+DOUBLES_SPACES = replace(
+    SPACES,
+    observations=(
+        *SPACES.observations,
+        *_group("team", "home_y lead"),
+        *_paddle("mate"),
+        *_paddle("other_rival"),
+    ),
 )
 
 REWARDS = {

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 
 from rinkside_envs.jit import jit
-from rinkside_envs.polypuck.rules import COLUMNS, ROWS
+from rinkside_envs.polypuck.rules import COLUMNS, DOUBLES_HOME_Y, ROWS, SIDES
 from rinkside_proto.table import Board, Records, as_floats
 
 Record = Any
@@ -37,7 +37,7 @@ class Matches(NamedTuple):
 
 
 class Match(NamedTuple):
-    """One slot of the board."""
+    """One slot of the board, with one pair of rivals. A `seat` in it is 0 or 1."""
 
     setup: Record
     seats: PerSeat
@@ -49,6 +49,8 @@ class Match(NamedTuple):
     score: PerSeat
     moods: PerSeat
     blocks: Record  # the whole grid: blocks.health[row, column]
+    pair: int
+    home_y: float  # where this pair's paddles start
 
 
 def matches_on(board: Board) -> Matches:
@@ -58,19 +60,27 @@ def matches_on(board: Board) -> Matches:
 
 
 @numba.njit(inline="always")  # a real call would return copies of the records
-def match_in(matches: Matches, slot: int) -> Match:
+def match_in(matches: Matches, slot: int, pair: int) -> Match:
+    left, right = SIDES * pair, SIDES * pair + 1
     return Match(
         matches.setup[slot],
-        (matches.seats[slot, 0], matches.seats[slot, 1]),
+        (matches.seats[slot, left], matches.seats[slot, right]),
         matches.puck[slot],
-        (matches.paddles[slot, 0], matches.paddles[slot, 1]),
-        (matches.fireballs[slot, 0], matches.fireballs[slot, 1]),
+        (matches.paddles[slot, left], matches.paddles[slot, right]),
+        (matches.fireballs[slot, left], matches.fireballs[slot, right]),
         matches.clock[slot],
-        (matches.ready_at[slot, 0], matches.ready_at[slot, 1]),
+        (matches.ready_at[slot, left], matches.ready_at[slot, right]),
         (matches.score[slot, 0], matches.score[slot, 1]),
         (matches.moods[slot, 0], matches.moods[slot, 1]),
         matches.blocks[slot],
+        pair,
+        DOUBLES_HOME_Y * (pairs_in(matches) - 1 - 2 * pair),
     )
+
+
+@numba.njit(inline="always")
+def pairs_in(matches: Matches) -> int:
+    return matches.seats.shape[1] // SIDES
 
 
 @jit

@@ -3,7 +3,7 @@
 from rinkside_envs.game import Floats, Ints, Players
 from rinkside_envs.jit import jit
 from rinkside_envs.polypuck.observation import observe
-from rinkside_envs.polypuck.rules import DECISION_TICKS
+from rinkside_envs.polypuck.rules import DECISION_TICKS, SIDES
 from rinkside_envs.polypuck.sight import Point, Sight, crossing, facing, look, write_command
 from rinkside_envs.polypuck.spaces import OFFSETS, Anchor
 from rinkside_envs.polypuck.state import Matches, match_in, matches_on
@@ -32,7 +32,8 @@ class PolyPuckTask:
 @jit
 def _tally(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
     for player in range(len(slots)):
-        match, seat = match_in(matches, int(slots[player])), int(seats[player])
+        pair, seat = divmod(int(seats[player]), SIDES)
+        match = match_in(matches, int(slots[player]), pair)
         own, rival, clock = match.score[seat], match.score[1 - seat], match.clock
         out[player, 0] = facing(seat) * (clock.right_ticks - clock.left_ticks) / DECISION_TICKS
         out[player, 1] = own.damage
@@ -45,16 +46,16 @@ def _tally(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
 @jit
 def _command(matches: Matches, slots: Ints, seats: Ints, actions: Floats, out: Records) -> None:
     for player in range(len(slots)):
-        slot, seat = int(slots[player]), int(seats[player])
-        sight = look(match_in(matches, slot), seat)
+        slot, (pair, seat) = int(slots[player]), divmod(int(seats[player]), SIDES)
+        sight = look(match_in(matches, slot, pair), seat)
         target = _target(sight, int(actions[player, 0]), int(actions[player, 1]))
-        write_command(out[slot, seat], seat, target, int(actions[player, 2]))
+        write_command(out[slot, seats[player]], seat, target, int(actions[player, 2]))
 
 
 @jit
 def _target(sight: Sight, anchor: int, offset: int) -> Point:
     size, (forward, up) = OFFSET_SIZES[anchor], _DIRECTIONS[offset]
-    origin = Point(sight.home_x, 0.0)
+    origin = Point(sight.home_x, sight.home_y)
     if anchor == Anchor.SELF:
         origin = sight.paddle
     elif anchor == Anchor.PUCK:

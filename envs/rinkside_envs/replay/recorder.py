@@ -32,12 +32,20 @@ class Recorder:
     Files are numbered on from those in the folder and named for the player's result.
     """
 
-    def __init__(self, game: Game, folder: Path, player: str, opponent: str | None = None) -> None:
+    def __init__(
+        self,
+        game: Game,
+        folder: Path,
+        player: str,
+        opponent: str | None = None,
+        teammate: str | None = None,
+    ) -> None:
         check_replayable(game)
         self.saved: list[Path] = []
         self._game = game
         self._folder = folder
         self._names = (short_name(player), short_name(opponent or STRANGER))
+        self._teammate = teammate and short_name(teammate)
         self._numbers = itertools.count(_prepare(folder) + 1)
         self._copy: _Copy | None = None
         self._replays: dict[int, Replay] = {}  # by slot, while the match runs
@@ -52,7 +60,7 @@ class Recorder:
         for ticks, commands in copy.catch_up():
             for slot, replay in self._replays.items():
                 replay.add_ticks(ticks[slot], commands[slot].tobytes())
-        begun = (replaced & (env.end == End.RUNNING)).nonzero()[0]
+        begun = (replaced & (env.match_end == End.RUNNING)).nonzero()[0]
         copy.start(begun.astype(np.int32))
         corrected = copy.correct()
         ended = copy.running & (match["end"] != End.RUNNING)
@@ -61,7 +69,7 @@ class Recorder:
             if worth_keeping[slot] or replay.snapshot_due:
                 replay.add_snapshot(capture(copy.arrays, slot))
         for slot in begun.tolist():
-            clients = client_names(env, slot, *self._names)
+            clients = client_names(env, slot, *self._names, self._teammate)
             names = seat_names(link.game, link.board["seats"][slot], clients)
             start = capture(copy.arrays, slot)
             self._replays[slot] = Replay(self._game, int(match["seed"][slot]), names, start)

@@ -27,6 +27,8 @@ def simulate_match(
     for name, value in {"number": 1, "seed": seed, **options}.items():
         match[name] = value
     for seat, contestant in enumerate(contestants):
+        while isinstance(contestant, Mapping):
+            contestant = contestant[info.role_of[seat]] or {}
         if isinstance(contestant, str):
             local.board["seats"]["holder"][0, seat] = info.holder(contestant)
         else:

@@ -1,6 +1,7 @@
 """Turns boards into pictures: the game's renderer, and over it what all games share."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Protocol
 
 import pygame
@@ -69,6 +70,6 @@ def describe_result(board: Board, names: Sequence[str]) -> tuple[str, paint.Colo
     if end != End.FINISHED:
         return "" if end == End.RUNNING else "Match cut short", paint.WHITE
     if results.max() > 0:
-        seat = int(results.argmax())
-        return f"{names[seat]} won", paint.SEAT_COLOURS[seat % len(paint.SEAT_COLOURS)]
+        seat, winners = int(results.argmax()), dict.fromkeys(compress(names, results > 0))
+        return f"{' and '.join(winners)} won", paint.SEAT_COLOURS[seat % len(paint.SEAT_COLOURS)]
     return f"{names[results.argmin()]} lost" if results.any() else "Draw", paint.WHITE

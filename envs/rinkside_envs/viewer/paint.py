@@ -62,6 +62,7 @@ def glow(picture: pygame.Surface, centre: Pixel, radius: int, colour: Colour) ->
 @functools.cache
 def _font(size: int) -> pygame.Font:
     pygame.font.init()
+    pygame.register_quit(_font.cache_clear)  # a user's environment may quit pygame as it closes
     return pygame.Font(None, size)
 
 

@@ -11,6 +11,7 @@ from rinkside_envs.display_names import PERSON, client_names, seat_names
 from rinkside_envs.env import Contestant, Controller, Env
 from rinkside_envs.game import Players
 from rinkside_envs.replay.recorder import Recorder
+from rinkside_envs.seating import players_in
 from rinkside_envs.viewer.camera import describe_result
 from rinkside_envs.viewer.window import Window
 from rinkside_proto import End, Link
@@ -22,7 +23,7 @@ _START_KEYS = (pygame.K_RETURN, pygame.K_KP_ENTER)
 
 
 class Session:
-    """The link's first seat is the person's."""
+    """The person is the environment's one player."""
 
     def __init__(
         self,
@@ -31,14 +32,16 @@ class Session:
         opponent: Contestant | None,
         opponent_name: str,
         recorder: Recorder | None = None,
+        teammate: Contestant | None = None,
+        teammate_name: str | None = None,
     ) -> None:
         link = env.link
         if not link.realtime or link.matches != 1:
             raise UserError("a person needs a host with one match in real time: add --realtime")
         self._window = window
         self._env = env
-        self._opponent = _Paced(opponent, link) if callable(opponent) else opponent
-        self._clients = client_names(env, 0, PERSON, opponent_name)
+        self._opponent, self._teammate = _paced(opponent, link), _paced(teammate, link)
+        self._clients = client_names(env, 0, PERSON, opponent_name, teammate_name)
         self._recorder = recorder
 
     def play(self, seeds: Iterator[int], options: Mapping[str, float]) -> Iterator[str]:
@@ -48,8 +51,14 @@ class Session:
             self._take_break()
             if self._window.closed:
                 return
-            slots = env.players.slots
-            env.begin(slots, np.array([seed]), self._opponent, player=self._obey, options=options)
+            env.begin(
+                env.slots,
+                np.array([seed]),
+                self._opponent,
+                player=self._obey,
+                teammate=self._teammate,
+                options=options,
+            )
             while not len(self._frame(self._notice_in_match())):
                 self._window.read_input()
                 if self._window.closed:
@@ -89,15 +98,21 @@ class Session:
         window.camera.renderer.command(board, int(players.seats[0]), window.controls, commands)
 
 
+def _paced(contestant: Contestant | None, link: Link, role: str = "") -> Contestant | None:
+    if isinstance(contestant, Mapping):
+        return {name: _paced(each, link, name) for name, each in contestant.items()}
+    return _Paced(contestant, link, role) if callable(contestant) else contestant
+
+
 class _Paced:
     """Lets a policy decide at the pace that it trained at, though the link answers more often."""
 
-    def __init__(self, controller: Controller, link: Link) -> None:
+    def __init__(self, controller: Controller, link: Link, role: str) -> None:
         self._controller = controller
         self._link = link
         self._due = 0  # a frame's number
-        slot = np.zeros(1, np.int32)
-        controller(link.board, Players(slot, slot), link.commands.copy())  # compiles before play
+        players = players_in(link.game.role_of[None] == role)
+        controller(link.board, players, link.commands.copy())  # compiles before play
 
     def __call__(self, board: Board, players: Players, commands: Records) -> None:
         frame, ticks = self._link.frame, self._link.game.decision_ticks

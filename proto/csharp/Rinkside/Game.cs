@@ -65,11 +65,10 @@ public sealed record Grid(string Name, int Width, int Height, params string[] La
 public sealed record Entities(string Name, int Most, params string[] Features);
 
 /// <summary>What a game tells its clients about itself. Clients check it and name any mistake.</summary>
-public sealed class Game
+/// <remarks>It is the role of every seat, unless it lists <see cref="Roles"/>.</remarks>
+public sealed class Game : Role
 {
-    public Game(string name) => Name = name;
-
-    public string Name { get; }
+    public Game(string name) : base(name) { }
 
     /// <summary>Raise it when old policies no longer fit the game.</summary>
     public uint RulesVersion { get; init; } = 1;
@@ -82,20 +81,11 @@ public sealed class Game
 
     public int Seats { get; init; } = 1;
 
-    /// <summary>The names of the values that <see cref="Match.Observe(int)"/> returns.</summary>
-    public List<string> Observations { get; } = new();
+    /// <summary>Each seat's team. Teammates win and lose together. Without any, every seat plays for itself.</summary>
+    public List<int> Teams { get; } = new();
 
-    public List<Grid> Grids { get; } = new();
-
-    public List<Entities> Entities { get; } = new();
-
-    public List<Field> Actions { get; } = new();
-
-    /// <summary>Whether a match may call <see cref="View.Forbid"/>.</summary>
-    public bool Masked { get; init; }
-
-    /// <summary>The names of the reward terms. The experiment gives their weights.</summary>
-    public List<string> Rewards { get; } = new();
+    /// <summary>Each seat's role, if they differ in what they see, do or earn.</summary>
+    public List<Role> Roles { get; } = new();
 
     /// <summary>The names of the game's own bots, weakest first.</summary>
     public List<string> Bots { get; } = new();
@@ -105,15 +95,45 @@ public sealed class Game
 
     public List<Channel> Channels { get; } = new();
 
+    internal const string Places = "seats:places";
+
+    public int TeamOf(int seat) => Teams.Count > 0 ? Teams[seat] : seat;
+
+    public Role RoleOf(int seat) => Roles.Count > 0 ? Roles[seat] : this;
+
+    /// <summary>Every role's actions, as they lie in a seat's command.</summary>
+    internal Field[] Commands() =>
+        DistinctRoles.SelectMany(role => role.Actions, (role, field) => field with { Name = Prefix(role) + field.Name })
+            .ToArray();
+
+    internal IEnumerable<Role> DistinctRoles => Enumerable.Range(0, Seats).Select(RoleOf).Distinct();
+
+    /// <summary>What the names of a role's channels start with.</summary>
+    internal string Prefix(Role role) => role == this ? "" : role.Name + "/";
+
+    internal IEnumerable<int> SeatsOf(Role role) => Enumerable.Range(0, Seats).Where(seat => RoleOf(seat) == role);
+
+    /// <summary>Between two teams, the results say it all.</summary>
+    internal bool HasPlaces => Enumerable.Range(0, Seats).Select(TeamOf).Distinct().Count() > 2;
+
+    internal void CheckSeating()
+    {
+        foreach (var (kind, count) in new[] { ("teams", Teams.Count), ("roles", Roles.Count) })
+            if (count != 0 && count != Seats)
+                throw new ArgumentException($"the game lists {count} {kind}, but should list one for each of its {Seats} seats");
+        if (Roles.Count > 0 && Observations.Count + Grids.Count + Entities.Count + Actions.Count + Rewards.Count > 0)
+            throw new ArgumentException("a game with roles lists its observations, actions and rewards in those");
+    }
+
     internal Channel[] StateChannels() => new Channel[]
     {
         new(1, "match", Setup.Append(Field.Choice("end", 3)).ToArray()),
         PerSeat(2, "seats", new[] { Holder, Field.Choice("acting", 2), new("result", -1, 1, Whole: true) }),
-    }.Concat(OwnChannels()).ToArray();
+    }.Concat(AllChannels()).ToArray();
 
     internal Channel[] CommandChannels() => new[]
     {
-        new(1, "request", Setup.ToArray()), PerSeat(2, "holders", new[] { Holder }), PerSeat(3, "commands", Actions),
+        new(1, "request", Setup.ToArray()), PerSeat(2, "holders", new[] { Holder }), PerSeat(3, "commands", Commands()),
     };
 
     internal Wire.Game ToMessage() => new()
@@ -124,9 +144,11 @@ public sealed class Game
         DecisionTicks = (uint)DecisionTicks,
         Seats = (uint)Seats,
         Bots = { Bots },
-        Channels = { OwnChannels().Select(channel => channel.ToMessage()) },
-        Commands = { Actions.Select(field => field.ToMessage()) },
+        Channels = { AllChannels().Select(channel => channel.ToMessage()) },
+        Commands = { Commands().Select(field => field.ToMessage()) },
         Options = { Options.Select(field => field.ToMessage()) },
+        Teams = { Teams.Select(team => (uint)team) },
+        Roles = { Roles.Select(role => role.Name) },
     };
 
     IEnumerable<Field> Setup =>
@@ -135,33 +157,16 @@ public sealed class Game
 
     Field Holder => Field.Choice("holder", Bots.Count + 1);
 
-    IEnumerable<Channel> OwnChannels()
+    IEnumerable<Channel> AllChannels()
     {
         uint last = Channels.Select(channel => Math.Max(channel.Id, channel.CellId))
             .Append(Limits.FirstGameChannel - 1).Max();
-        var observations = PerSeat(last + 1, "observations", Observations.Select(name => new Field(name)));
-        var rewards = PerSeat(last + 2, "rewards", Rewards.Select(name => new Field(name)));
-        var groups = GroupChannels().Select((channel, index) => channel with { Id = last + 3 + (uint)index });
-        return Channels.Concat(new[] { observations, rewards }.Where(channel => channel.Width > 0)).Concat(groups);
+        var own = DistinctRoles.SelectMany(
+            role => role.OwnChannels(SeatsOf(role).Count()),
+            (role, channel) => channel with { Name = Prefix(role) + channel.Name });
+        if (HasPlaces) own = own.Append(PerSeat(0, Places, new[] { new Field("place") }) with { Kind = Kind.Places });
+        return Channels.Concat(own.Select((channel, index) => channel with { Id = last + 1 + (uint)index }));
     }
-
-    IEnumerable<Channel> GroupChannels()
-    {
-        foreach (var grid in Grids)
-            yield return Group(Kind.Grid, grid.Name, grid.Layers, grid.HoldsBytes, grid.Height, grid.Width);
-        foreach (var list in Entities)
-            yield return Group(Kind.Entities, list.Name, list.Features.Prepend("is present"), false, list.Most);
-        if (Masked)
-            yield return Group(Kind.Mask, View.Mask, new[] { "allowed" }, true, Actions.Sum(field => field.Choices));
-    }
-
-    Channel Group(Kind kind, string name, IEnumerable<string> fields, bool holdsBytes, params int[] shape) =>
-        new(0, name, fields.Select(field => new Field(field)).ToArray())
-        {
-            Shape = shape.Prepend(Seats).ToArray(),
-            Kind = kind,
-            HoldsBytes = holdsBytes,
-        };
 
     Channel PerSeat(uint id, string name, IEnumerable<Field> fields) =>
         new(id, name, fields.ToArray()) { Shape = new[] { Seats } };

@@ -166,10 +166,18 @@ sealed class HostEnd
         var taken = clients.SelectMany(client => client.Welcome.Seats);
         var free = Enumerable.Range(0, game.Seats).Select(seat => (uint)seat).Except(taken).ToList();
         int wanted = (int)Math.Min(join.Seats, game.Seats);
+        if (join.WholeTeam)
+        {
+            var teams = Enumerable.Range(0, game.Seats).GroupBy(game.TeamOf, seat => (uint)seat).OrderBy(team => team.Key);
+            free = teams.FirstOrDefault(team => team.All(free.Contains))?.ToList() ?? new();
+            wanted = free.Count;
+        }
         if (!KnowsToken(join))
             throw new ConnectionEnded(Cause.Refused, "the token is wrong or missing; set RINKSIDE_TOKEN to the host's");
         if (clients.Count >= Limits.MaxClients)
             throw new ConnectionEnded(Cause.Full, $"it has {Limits.MaxClients} clients, the limit");
+        if (join.WholeTeam && free.Count == 0)
+            throw new ConnectionEnded(Cause.Full, "none of its teams has all its seats free");
         if (free.Count < wanted)
             throw new ConnectionEnded(Cause.Full, $"{free.Count} of its {game.Seats} seats are free, not {wanted}");
 

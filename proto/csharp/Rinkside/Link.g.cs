@@ -33,38 +33,40 @@ namespace Rinkside.Wire {
             "ASgLMhEucmlua3NpZGUuV2VsY29tZRInCgd2ZWN0b3JzGAIgAygLMhYucmlu",
             "a3NpZGUuUGFja2VkVmVjdG9yInEKB1dlbGNvbWUSHAoEZ2FtZRgBIAEoCzIO",
             "LnJpbmtzaWRlLkdhbWUSDwoHbWF0Y2hlcxgCIAEoDRIQCghyZWFsdGltZRgD",
-            "IAEoCBINCgVzZWF0cxgEIAMoDRIWCg5kYXRhZ3JhbV9ieXRlcxgFIAEoDSLd",
+            "IAEoCBINCgVzZWF0cxgEIAMoDRIWCg5kYXRhZ3JhbV9ieXRlcxgFIAEoDSL7",
             "AQoER2FtZRIMCgRuYW1lGAEgASgJEhUKDXJ1bGVzX3ZlcnNpb24YAiABKA0S",
             "EQoJdGlja19yYXRlGAMgASgBEhYKDmRlY2lzaW9uX3RpY2tzGAQgASgNEg0K",
             "BXNlYXRzGAUgASgNEgwKBGJvdHMYBiADKAkSIwoIY2hhbm5lbHMYByADKAsy",
             "ES5yaW5rc2lkZS5DaGFubmVsEiEKCGNvbW1hbmRzGAggAygLMg8ucmlua3Np",
-            "ZGUuRmllbGQSIAoHb3B0aW9ucxgJIAMoCzIPLnJpbmtzaWRlLkZpZWxkIvMB",
-            "CgdDaGFubmVsEgoKAmlkGAEgASgNEgwKBG5hbWUYAiABKAkSHwoGZmllbGRz",
-            "GAMgAygLMg8ucmlua3NpZGUuRmllbGQSDQoFc2hhcGUYBCADKA0SEQoJdGhy",
-            "ZXNob2xkGAUgASgBEg8KB2NlbGxfaWQYBiABKA0SJAoEa2luZBgHIAEoDjIW",
-            "LnJpbmtzaWRlLkNoYW5uZWwuS2luZBITCgtob2xkc19ieXRlcxgIIAEoCCI/",
-            "CgRLaW5kEgkKBVNUQVRFEAASCAoER1JJRBABEgwKCEVOVElUSUVTEAISCAoE",
-            "TUFTSxADEgoKBlZFQ1RPUhAEIlAKBUZpZWxkEgwKBG5hbWUYASABKAkSCwoD",
-            "bG93GAIgASgBEgwKBGhpZ2gYAyABKAESDQoFd2hvbGUYBCABKAgSDwoHZGVm",
-            "YXVsdBgFIAEoASLPAgoIRGF0YWdyYW0SEgoKY29ubmVjdGlvbhgBIAEoBhIL",
-            "CgNhY2sYAiABKAQSIAoFaGVsbG8YAyABKAsyDy5yaW5rc2lkZS5IZWxsb0gA",
-            "EigKCWNoYWxsZW5nZRgEIAEoCzITLnJpbmtzaWRlLkNoYWxsZW5nZUgAEh4K",
-            "BGpvaW4YBSABKAsyDi5yaW5rc2lkZS5Kb2luSAASHgoEcGFydBgGIAEoCzIO",
-            "LnJpbmtzaWRlLlBhcnRIABIgCgVwcm9iZRgHIAEoCzIPLnJpbmtzaWRlLlBy",
-            "b2JlSAASJAoHcmVjZWlwdBgIIAEoCzIRLnJpbmtzaWRlLlJlY2VpcHRIABIo",
-            "CgloZWFydGJlYXQYCSABKAsyEy5yaW5rc2lkZS5IZWFydGJlYXRIABIcCgNi",
-            "eWUYCiABKAsyDS5yaW5rc2lkZS5CeWVIAEIGCgRib2R5IikKBUhlbGxvEg8K",
-            "B3ZlcnNpb24YASABKA0SDwoHcGFkZGluZxgCIAEoDCIsCglDaGFsbGVuZ2US",
-            "DwoHdmVyc2lvbhgBIAEoDRIOCgZjb29raWUYAiABKAwiTAoESm9pbhIOCgZj",
-            "b29raWUYASABKAwSDQoFcHJvb2YYAiABKAwSDQoFc2VhdHMYAyABKA0SFgoO",
-            "ZGF0YWdyYW1fYnl0ZXMYBCABKA0iUQoEUGFydBIOCgZ1cGRhdGUYASABKAQS",
-            "DQoFY291bnQYAiABKA0SDQoFaW5kZXgYAyABKA0SDQoFcm91bmQYBCABKAQS",
-            "DAoEZGF0YRgFIAEoDCI1CgVQcm9iZRIOCgZ1cGRhdGUYASABKAQSDQoFY291",
-            "bnQYAiABKA0SDQoFcm91bmQYAyABKAQiKQoHUmVjZWlwdBINCgVyb3VuZBgB",
-            "IAEoBBIPCgdtaXNzaW5nGAIgAygNIgsKCUhlYXJ0YmVhdCJuCgNCeWUSIgoF",
-            "Y2F1c2UYASABKA4yEy5yaW5rc2lkZS5CeWUuQ2F1c2USDgoGcmVhc29uGAIg",
-            "ASgJIjMKBUNhdXNlEggKBExFRlQQABILCgdSRUZVU0VEEAESCQoFRkFVTFQQ",
-            "AhIICgRGVUxMEANCEKoCDVJpbmtzaWRlLldpcmViBnByb3RvMw=="));
+            "ZGUuRmllbGQSIAoHb3B0aW9ucxgJIAMoCzIPLnJpbmtzaWRlLkZpZWxkEg0K",
+            "BXRlYW1zGAogAygNEg0KBXJvbGVzGAsgAygJIv8BCgdDaGFubmVsEgoKAmlk",
+            "GAEgASgNEgwKBG5hbWUYAiABKAkSHwoGZmllbGRzGAMgAygLMg8ucmlua3Np",
+            "ZGUuRmllbGQSDQoFc2hhcGUYBCADKA0SEQoJdGhyZXNob2xkGAUgASgBEg8K",
+            "B2NlbGxfaWQYBiABKA0SJAoEa2luZBgHIAEoDjIWLnJpbmtzaWRlLkNoYW5u",
+            "ZWwuS2luZBITCgtob2xkc19ieXRlcxgIIAEoCCJLCgRLaW5kEgkKBVNUQVRF",
+            "EAASCAoER1JJRBABEgwKCEVOVElUSUVTEAISCAoETUFTSxADEgoKBlZFQ1RP",
+            "UhAEEgoKBlBMQUNFUxAFIlAKBUZpZWxkEgwKBG5hbWUYASABKAkSCwoDbG93",
+            "GAIgASgBEgwKBGhpZ2gYAyABKAESDQoFd2hvbGUYBCABKAgSDwoHZGVmYXVs",
+            "dBgFIAEoASLPAgoIRGF0YWdyYW0SEgoKY29ubmVjdGlvbhgBIAEoBhILCgNh",
+            "Y2sYAiABKAQSIAoFaGVsbG8YAyABKAsyDy5yaW5rc2lkZS5IZWxsb0gAEigK",
+            "CWNoYWxsZW5nZRgEIAEoCzITLnJpbmtzaWRlLkNoYWxsZW5nZUgAEh4KBGpv",
+            "aW4YBSABKAsyDi5yaW5rc2lkZS5Kb2luSAASHgoEcGFydBgGIAEoCzIOLnJp",
+            "bmtzaWRlLlBhcnRIABIgCgVwcm9iZRgHIAEoCzIPLnJpbmtzaWRlLlByb2Jl",
+            "SAASJAoHcmVjZWlwdBgIIAEoCzIRLnJpbmtzaWRlLlJlY2VpcHRIABIoCglo",
+            "ZWFydGJlYXQYCSABKAsyEy5yaW5rc2lkZS5IZWFydGJlYXRIABIcCgNieWUY",
+            "CiABKAsyDS5yaW5rc2lkZS5CeWVIAEIGCgRib2R5IikKBUhlbGxvEg8KB3Zl",
+            "cnNpb24YASABKA0SDwoHcGFkZGluZxgCIAEoDCIsCglDaGFsbGVuZ2USDwoH",
+            "dmVyc2lvbhgBIAEoDRIOCgZjb29raWUYAiABKAwiYAoESm9pbhIOCgZjb29r",
+            "aWUYASABKAwSDQoFcHJvb2YYAiABKAwSDQoFc2VhdHMYAyABKA0SFgoOZGF0",
+            "YWdyYW1fYnl0ZXMYBCABKA0SEgoKd2hvbGVfdGVhbRgFIAEoCCJRCgRQYXJ0",
+            "Eg4KBnVwZGF0ZRgBIAEoBBINCgVjb3VudBgCIAEoDRINCgVpbmRleBgDIAEo",
+            "DRINCgVyb3VuZBgEIAEoBBIMCgRkYXRhGAUgASgMIjUKBVByb2JlEg4KBnVw",
+            "ZGF0ZRgBIAEoBBINCgVjb3VudBgCIAEoDRINCgVyb3VuZBgDIAEoBCIpCgdS",
+            "ZWNlaXB0Eg0KBXJvdW5kGAEgASgEEg8KB21pc3NpbmcYAiADKA0iCwoJSGVh",
+            "cnRiZWF0Im4KA0J5ZRIiCgVjYXVzZRgBIAEoDjITLnJpbmtzaWRlLkJ5ZS5D",
+            "YXVzZRIOCgZyZWFzb24YAiABKAkiMwoFQ2F1c2USCAoETEVGVBAAEgsKB1JF",
+            "RlVTRUQQARIJCgVGQVVMVBACEggKBEZVTEwQA0IQqgINUmlua3NpZGUuV2ly",
+            "ZWIGcHJvdG8z"));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
@@ -73,13 +75,13 @@ namespace Rinkside.Wire {
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Update), global::Rinkside.Wire.Update.Parser, new[]{ "Welcome", "Vectors" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.PackedUpdate), global::Rinkside.Wire.PackedUpdate.Parser, new[]{ "Welcome", "Vectors" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Welcome), global::Rinkside.Wire.Welcome.Parser, new[]{ "Game", "Matches", "Realtime", "Seats", "DatagramBytes" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Game), global::Rinkside.Wire.Game.Parser, new[]{ "Name", "RulesVersion", "TickRate", "DecisionTicks", "Seats", "Bots", "Channels", "Commands", "Options" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Game), global::Rinkside.Wire.Game.Parser, new[]{ "Name", "RulesVersion", "TickRate", "DecisionTicks", "Seats", "Bots", "Channels", "Commands", "Options", "Teams", "Roles" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Channel), global::Rinkside.Wire.Channel.Parser, new[]{ "Id", "Name", "Fields", "Shape", "Threshold", "CellId", "Kind", "HoldsBytes" }, null, new[]{ typeof(global::Rinkside.Wire.Channel.Types.Kind) }, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Field), global::Rinkside.Wire.Field.Parser, new[]{ "Name", "Low", "High", "Whole", "Default" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Datagram), global::Rinkside.Wire.Datagram.Parser, new[]{ "Connection", "Ack", "Hello", "Challenge", "Join", "Part", "Probe", "Receipt", "Heartbeat", "Bye" }, new[]{ "Body" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Hello), global::Rinkside.Wire.Hello.Parser, new[]{ "Version", "Padding" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Challenge), global::Rinkside.Wire.Challenge.Parser, new[]{ "Version", "Cookie" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Join), global::Rinkside.Wire.Join.Parser, new[]{ "Cookie", "Proof", "Seats", "DatagramBytes" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Join), global::Rinkside.Wire.Join.Parser, new[]{ "Cookie", "Proof", "Seats", "DatagramBytes", "WholeTeam" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Part), global::Rinkside.Wire.Part.Parser, new[]{ "Update", "Count", "Index", "Round", "Data" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Probe), global::Rinkside.Wire.Probe.Parser, new[]{ "Update", "Count", "Round" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Rinkside.Wire.Receipt), global::Rinkside.Wire.Receipt.Parser, new[]{ "Round", "Missing" }, null, null, null, null),
@@ -1460,6 +1462,8 @@ namespace Rinkside.Wire {
       channels_ = other.channels_.Clone();
       commands_ = other.commands_.Clone();
       options_ = other.options_.Clone();
+      teams_ = other.teams_.Clone();
+      roles_ = other.roles_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -1573,6 +1577,35 @@ namespace Rinkside.Wire {
       get { return options_; }
     }
 
+    /// <summary>Field number for the "teams" field.</summary>
+    public const int TeamsFieldNumber = 10;
+    private static readonly pb::FieldCodec<uint> _repeated_teams_codec
+        = pb::FieldCodec.ForUInt32(82);
+    private readonly pbc::RepeatedField<uint> teams_ = new pbc::RepeatedField<uint>();
+    /// <summary>
+    /// each seat's; without them, every seat is a team of its own
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<uint> Teams {
+      get { return teams_; }
+    }
+
+    /// <summary>Field number for the "roles" field.</summary>
+    public const int RolesFieldNumber = 11;
+    private static readonly pb::FieldCodec<string> _repeated_roles_codec
+        = pb::FieldCodec.ForString(90);
+    private readonly pbc::RepeatedField<string> roles_ = new pbc::RepeatedField<string>();
+    /// <summary>
+    /// Each seat's, if they differ. A channel or a command named ROLE/NAME is that role's alone,
+    /// and such a channel's first dimension runs over the role's seats.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<string> Roles {
+      get { return roles_; }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -1597,6 +1630,8 @@ namespace Rinkside.Wire {
       if(!channels_.Equals(other.channels_)) return false;
       if(!commands_.Equals(other.commands_)) return false;
       if(!options_.Equals(other.options_)) return false;
+      if(!teams_.Equals(other.teams_)) return false;
+      if(!roles_.Equals(other.roles_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -1613,6 +1648,8 @@ namespace Rinkside.Wire {
       hash ^= channels_.GetHashCode();
       hash ^= commands_.GetHashCode();
       hash ^= options_.GetHashCode();
+      hash ^= teams_.GetHashCode();
+      hash ^= roles_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -1655,6 +1692,8 @@ namespace Rinkside.Wire {
       channels_.WriteTo(output, _repeated_channels_codec);
       commands_.WriteTo(output, _repeated_commands_codec);
       options_.WriteTo(output, _repeated_options_codec);
+      teams_.WriteTo(output, _repeated_teams_codec);
+      roles_.WriteTo(output, _repeated_roles_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -1689,6 +1728,8 @@ namespace Rinkside.Wire {
       channels_.WriteTo(ref output, _repeated_channels_codec);
       commands_.WriteTo(ref output, _repeated_commands_codec);
       options_.WriteTo(ref output, _repeated_options_codec);
+      teams_.WriteTo(ref output, _repeated_teams_codec);
+      roles_.WriteTo(ref output, _repeated_roles_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -1718,6 +1759,8 @@ namespace Rinkside.Wire {
       size += channels_.CalculateSize(_repeated_channels_codec);
       size += commands_.CalculateSize(_repeated_commands_codec);
       size += options_.CalculateSize(_repeated_options_codec);
+      size += teams_.CalculateSize(_repeated_teams_codec);
+      size += roles_.CalculateSize(_repeated_roles_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -1749,6 +1792,8 @@ namespace Rinkside.Wire {
       channels_.Add(other.channels_);
       commands_.Add(other.commands_);
       options_.Add(other.options_);
+      teams_.Add(other.teams_);
+      roles_.Add(other.roles_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -1800,6 +1845,15 @@ namespace Rinkside.Wire {
             options_.AddEntriesFrom(input, _repeated_options_codec);
             break;
           }
+          case 82:
+          case 80: {
+            teams_.AddEntriesFrom(input, _repeated_teams_codec);
+            break;
+          }
+          case 90: {
+            roles_.AddEntriesFrom(input, _repeated_roles_codec);
+            break;
+          }
         }
       }
     #endif
@@ -1849,6 +1903,15 @@ namespace Rinkside.Wire {
           }
           case 74: {
             options_.AddEntriesFrom(ref input, _repeated_options_codec);
+            break;
+          }
+          case 82:
+          case 80: {
+            teams_.AddEntriesFrom(ref input, _repeated_teams_codec);
+            break;
+          }
+          case 90: {
+            roles_.AddEntriesFrom(ref input, _repeated_roles_codec);
             break;
           }
         }
@@ -2319,6 +2382,10 @@ namespace Rinkside.Wire {
         /// [seat, ...]; more of the flat list, like `observations`
         /// </summary>
         [pbr::OriginalName("VECTOR")] Vector = 4,
+        /// <summary>
+        /// [seat]; nothing, but ratings use it: 1 for the first place, 0 for none
+        /// </summary>
+        [pbr::OriginalName("PLACES")] Places = 5,
       }
 
     }
@@ -3845,6 +3912,7 @@ namespace Rinkside.Wire {
       proof_ = other.proof_;
       seats_ = other.seats_;
       datagramBytes_ = other.datagramBytes_;
+      wholeTeam_ = other.wholeTeam_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -3908,6 +3976,21 @@ namespace Rinkside.Wire {
       }
     }
 
+    /// <summary>Field number for the "whole_team" field.</summary>
+    public const int WholeTeamFieldNumber = 5;
+    private bool wholeTeam_;
+    /// <summary>
+    /// hold the first team whose seats are all free, whatever `seats` says
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool WholeTeam {
+      get { return wholeTeam_; }
+      set {
+        wholeTeam_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -3927,6 +4010,7 @@ namespace Rinkside.Wire {
       if (Proof != other.Proof) return false;
       if (Seats != other.Seats) return false;
       if (DatagramBytes != other.DatagramBytes) return false;
+      if (WholeTeam != other.WholeTeam) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -3938,6 +4022,7 @@ namespace Rinkside.Wire {
       if (Proof.Length != 0) hash ^= Proof.GetHashCode();
       if (Seats != 0) hash ^= Seats.GetHashCode();
       if (DatagramBytes != 0) hash ^= DatagramBytes.GetHashCode();
+      if (WholeTeam != false) hash ^= WholeTeam.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -3972,6 +4057,10 @@ namespace Rinkside.Wire {
         output.WriteRawTag(32);
         output.WriteUInt32(DatagramBytes);
       }
+      if (WholeTeam != false) {
+        output.WriteRawTag(40);
+        output.WriteBool(WholeTeam);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -3998,6 +4087,10 @@ namespace Rinkside.Wire {
         output.WriteRawTag(32);
         output.WriteUInt32(DatagramBytes);
       }
+      if (WholeTeam != false) {
+        output.WriteRawTag(40);
+        output.WriteBool(WholeTeam);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -4019,6 +4112,9 @@ namespace Rinkside.Wire {
       }
       if (DatagramBytes != 0) {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(DatagramBytes);
+      }
+      if (WholeTeam != false) {
+        size += 1 + 1;
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -4043,6 +4139,9 @@ namespace Rinkside.Wire {
       }
       if (other.DatagramBytes != 0) {
         DatagramBytes = other.DatagramBytes;
+      }
+      if (other.WholeTeam != false) {
+        WholeTeam = other.WholeTeam;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -4075,6 +4174,10 @@ namespace Rinkside.Wire {
             DatagramBytes = input.ReadUInt32();
             break;
           }
+          case 40: {
+            WholeTeam = input.ReadBool();
+            break;
+          }
         }
       }
     #endif
@@ -4104,6 +4207,10 @@ namespace Rinkside.Wire {
           }
           case 32: {
             DatagramBytes = input.ReadUInt32();
+            break;
+          }
+          case 40: {
+            WholeTeam = input.ReadBool();
             break;
           }
         }

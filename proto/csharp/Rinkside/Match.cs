@@ -12,20 +12,20 @@ public abstract class Match
     /// <summary>Plays one tick. Nothing may move between calls, since a match has to wait at times.</summary>
     protected internal abstract void Tick();
 
-    /// <summary>What this seat sees now: one value for each of <see cref="Game.Observations"/>.</summary>
+    /// <summary>What this seat sees now: one value for each of <see cref="Role.Observations"/>.</summary>
     protected internal virtual float[] Observe(int seat) => Array.Empty<float>();
 
     /// <summary>Fills in the seat's grids, entities and forbidden choices, if the game has any.</summary>
     protected internal virtual void Observe(int seat, View view) { }
 
-    /// <summary>Whether this seat's next action counts; in a game of turns, whether it is to move.</summary>
+    /// <summary>Whether this seat's next action counts: not out of turn, while dead, or before it spawns.</summary>
     protected internal virtual bool IsActing(int seat) => true;
 
     /// <summary>The action that is in force for a seat that a client holds.</summary>
     protected float Action(string name, int seat = 0)
     {
-        var actions = Slot.Game.Actions;
-        return Slot.Commands[seat * actions.Count + IndexOf("action", name, actions, field => field.Name)];
+        var own = Slot.Layout[seat];
+        return Slot.Commands[own.FirstAction + IndexOf("action", name, own.Role.Actions, field => field.Name)];
     }
 
     /// <summary>The game's own bot that is to play this seat, or null if a client does.</summary>
@@ -37,16 +37,22 @@ public abstract class Match
     /// <summary>Adds to one of a seat's reward terms.</summary>
     protected void Reward(string term, float amount, int seat = 0)
     {
-        var terms = Slot.Game.Rewards;
-        int index = IndexOf("reward term", term, terms, name => name);
-        Channel("rewards")[seat * terms.Count + index] += amount;
+        var own = Slot.Layout[seat];
+        int index = IndexOf("reward term", term, own.Role.Rewards, name => name);
+        own.Own(own.Channels["rewards"], Slot.Index)[index] += amount;
     }
 
     /// <summary>This match's values of one of <see cref="Game.Channels"/>. Each starts at its default.</summary>
     protected Span<float> Channel(string name) => Slot.Row(name);
 
-    /// <summary>Ends the match by the rules. With a winner, every other seat has lost.</summary>
-    protected void Finish(int? winner = null) => Slot.Finish(winner);
+    /// <summary>Ends the match by the rules. With a winner, that seat's team has won and all others have lost.</summary>
+    protected void Finish(int? winner = null) => Slot.Finish(winner ?? 0, winner == null ? 0 : 1);
+
+    /// <summary>Ends the match: this seat's team has lost, and all others have won.</summary>
+    protected void Lose(int seat) => Slot.Finish(seat, -1);
+
+    /// <summary>Ends the match with a place for each seat, from 1. A team takes the best place of its seats.</summary>
+    protected void FinishWithPlaces(params int[] places) => Slot.FinishWithPlaces(places);
 
     /// <summary>Stops a match that could have gone on, as at a cap on its length.</summary>
     protected void Cut() => Slot.Cut();

@@ -12,9 +12,11 @@ sealed class Referee
 
     public Referee(Game game, Func<int, Match> newMatch, HostSettings settings)
     {
+        game.CheckSeating();
         Board = new Board(game.StateChannels(), settings.Matches);
+        var layout = Enumerable.Range(0, game.Seats).Select(seat => new Seat(game, Board, seat)).ToArray();
         slots = Enumerable.Range(0, settings.Matches)
-            .Select(index => new Slot(game, Board, index, newMatch(index))).ToArray();
+            .Select(index => new Slot(game, Board, layout, index, newMatch(index))).ToArray();
         (delays, Started) = (new int[slots.Length], new bool[slots.Length]);
         (realtime, houseBot) = (settings.Realtime, game.Bots.Count);
         ticksPerStep = realtime ? 1 : game.DecisionTicks;

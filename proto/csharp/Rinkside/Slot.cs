@@ -12,16 +12,18 @@ sealed class Slot
     readonly Match match;
     readonly View view;
 
-    public Slot(Game game, Board board, int index, Match match)
+    public Slot(Game game, Board board, Seat[] layout, int index, Match match)
     {
-        (Game, Index, this.board, this.match) = (game, index, board, match);
+        (Game, Layout, Index, this.board, this.match) = (game, layout, index, board, match);
         (setups, seats) = (board["match"], board["seats"]);
-        Commands = Enumerable.Range(0, game.Seats).SelectMany(_ => game.Actions, (_, field) => field.Default).ToArray();
-        view = new View(game, board, index);
+        var fields = game.Commands();
+        Commands = layout.SelectMany(_ => fields, (_, field) => field.Default).ToArray();
+        view = new View(index);
         match.Slot = this;
     }
 
     public Game Game { get; }
+    public Seat[] Layout { get; }
     public int Index { get; }
 
     /// <summary>The actions that are in force, seat by seat.</summary>
@@ -43,7 +45,7 @@ sealed class Slot
 
     public void TakeCommands(Client player)
     {
-        int width = Game.Actions.Count;
+        int width = Commands.Length / Game.Seats;
         foreach (int seat in player.Welcome.Seats)
             player.Orders["commands"][Index].Slice(seat * width, width).CopyTo(Commands.AsSpan(seat * width));
     }
@@ -58,23 +60,40 @@ sealed class Slot
         (setup[NumberColumn], setup[SeedColumn]) = (number, Random.Shared.Next(Limits.MaxWholeNumber));
         if (players.Count > 0) players[0].Orders["request"][Index].CopyTo(setup);
         for (int seat = 0; seat < Game.Seats; seat++)
-        {
-            var owner = players.Find(player => player.Welcome.Seats.Contains((uint)seat));
-            float holder = (owner ?? players.FirstOrDefault())?.Orders["holders"][Index][seat] ?? 0;
-            Holder(seat) = owner == null && holder == 0 ? houseBot : holder;
-        }
+            Holder(seat) = players.FirstOrDefault()?.Orders["holders"][Index][seat] is > 0 and var bot ? bot : houseBot;
+        foreach (var player in players)
+            foreach (int seat in player.Welcome.Seats) Holder(seat) = player.Orders["holders"][Index][seat];
         match.Start((int)setup[SeedColumn]);
     }
 
     public void Tick() => match.Tick();
 
-    public void Finish(int? winner)
+    /// <summary>Gives the seat's team this result, and every other team the opposite.</summary>
+    public void Finish(int seat, int result)
     {
-        if (winner < 0 || winner >= Game.Seats)
-            throw new ArgumentException($"the winner is {winner}, but must be a seat from 0 to {Game.Seats - 1}");
+        if (seat < 0 || seat >= Game.Seats)
+            throw new ArgumentException(
+                $"the {(result < 0 ? "loser" : "winner")} is {seat}, but must be a seat from 0 to {Game.Seats - 1}");
+        Finish(other => Game.TeamOf(other) == Game.TeamOf(seat) ? result : -result);
+    }
+
+    public void FinishWithPlaces(int[] places)
+    {
+        if (places.Length != Game.Seats || places.Min() < 1)
+            throw new ArgumentException(
+                $"the places are [{string.Join(", ", places)}], but must be one from 1 up for each of {Game.Seats} seats");
+        var best = Enumerable.Range(0, Game.Seats).GroupBy(Game.TeamOf, seat => places[seat])
+            .ToDictionary(team => team.Key, team => team.Min());
+        int first = places.Min(), won = best.Values.Count(place => place == first) == 1 ? 1 : 0;
+        Finish(seat => best[Game.TeamOf(seat)] == first ? won : -1);
+        if (board.TryGetValue(Game.Places, out var rows))
+            for (int seat = 0; seat < Game.Seats; seat++) rows[Index][seat] = best[Game.TeamOf(seat)];
+    }
+
+    void Finish(Func<int, int> resultOf)
+    {
         setups[Index][^1] = Finished;
-        for (int seat = 0; seat < Game.Seats; seat++)
-            seats[Index][seat * SeatWidth + ResultColumn] = winner == null ? 0 : seat == winner ? 1 : -1;
+        for (int seat = 0; seat < Game.Seats; seat++) seats[Index][seat * SeatWidth + ResultColumn] = resultOf(seat);
     }
 
     public void Cut()
@@ -85,15 +104,15 @@ sealed class Slot
     /// <summary>Writes what each seat sees into the board.</summary>
     public void Report()
     {
-        int width = Game.Observations.Count;
         for (int seat = 0; seat < Game.Seats; seat++)
         {
+            var (own, width) = (Layout[seat], Layout[seat].Role.Observations.Count);
             seats[Index][seat * SeatWidth + ActingColumn] = IsRunning && match.IsActing(seat) ? 1 : 0;
             float[] seen = match.Observe(seat);
             if (seen.Length != width)
                 throw new InvalidOperationException($"Observe returned {seen.Length} values for {width} observations");
-            if (width > 0) seen.CopyTo(Row("observations")[(seat * width)..]);
-            view.Clear(seat);
+            if (width > 0) seen.CopyTo(own.Own(own.Channels["observations"], Index));
+            view.Clear(own);
             match.Observe(seat, view);
         }
     }

@@ -7,17 +7,11 @@ public sealed class View
 {
     internal const string Mask = "action_mask";
 
-    readonly Game game;
-    readonly Dictionary<string, Rows> groups;
     readonly Dictionary<string, int> counts = new(); // of each list's entities so far
     readonly int slot;
-    int seat;
+    Seat seat = null!;
 
-    internal View(Game game, Board board, int slot)
-    {
-        (this.game, this.slot) = (game, slot);
-        groups = board.Where(pair => pair.Value.Channel.Kind != Kind.State).ToDictionary(p => p.Key, p => p.Value);
-    }
+    internal View(int slot) => this.slot = slot;
 
     /// <summary>Gives a grid's values: row by row, cell by cell and layer by layer.</summary>
     public void SetGrid(string name, ReadOnlySpan<float> values) =>
@@ -46,18 +40,20 @@ public sealed class View
     /// <summary>Rules one value of a choice out for the next decision.</summary>
     public void Forbid(string action, int value)
     {
-        if (!game.Masked) throw new InvalidOperationException("Forbid needs Masked = true in the Game");
-        int index = game.Actions.FindIndex(field => field.Name == action && field.Whole && field.Allows(value));
+        var role = seat.Role;
+        if (!role.Masked) throw new InvalidOperationException("Forbid needs Masked = true in the Game or the Role");
+        int index = role.Actions.FindIndex(field => field.Name == action && field.Whole && field.Allows(value));
         if (index < 0) throw new ArgumentException($"the game has no choice {value} of an action '{action}'");
-        int start = game.Actions.Take(index).Sum(field => field.Choices);
-        Own(groups[Mask])[start + value - (int)game.Actions[index].Low] = 0;
+        int start = role.Actions.Take(index).Sum(field => field.Choices);
+        Own(seat.Channels[Mask])[start + value - (int)role.Actions[index].Low] = 0;
     }
 
-    internal void Clear(int seat)
+    internal void Clear(Seat seat)
     {
         this.seat = seat;
         counts.Clear();
-        foreach (var rows in groups.Values) Own(rows).Fill(rows.Channel.Kind == Kind.Mask ? 1 : 0);
+        foreach (var rows in seat.Channels.Values)
+            if (rows.Channel.Kind != Kind.State) Own(rows).Fill(rows.Channel.Kind == Kind.Mask ? 1 : 0);
     }
 
     Span<float> Cells(string name, int length, bool holdsBytes)
@@ -71,9 +67,9 @@ public sealed class View
         static string Unit(bool bytes) => bytes ? "bytes" : "floats";
     }
 
-    Rows Find(Kind kind, string name) => groups.TryGetValue(name, out var rows) && rows.Channel.Kind == kind
+    Rows Find(Kind kind, string name) => seat.Channels.TryGetValue(name, out var rows) && rows.Channel.Kind == kind
         ? rows
         : throw new ArgumentException($"the game declares no {kind} named '{name}'");
 
-    Span<float> Own(Rows rows) => rows[slot].Slice(seat * rows.Width / game.Seats, rows.Width / game.Seats);
+    Span<float> Own(Rows rows) => seat.Own(rows, slot);
 }

@@ -82,7 +82,7 @@ def _examine(
             return
     else:
         game = find_game(settings)
-    report.findings.append(checks.sizes(game))
+    report.findings += map(checks.sizes, game.by_role.values())
     survey = Survey(game, link, resolve(settings, game), limits)
     survey.run(interrupted=lambda: bool(process and process.errors))
     if process and process.errors:
@@ -90,7 +90,7 @@ def _examine(
     report.findings += checks.findings(survey, process.warnings if process else [])
     if not survey.bad_start:
         report.steps_per_second = checks.steps_per_second(survey)
-        step = link.matches / report.steps_per_second
+        step = survey.players / report.steps_per_second
         spans = zip(survey.low.tolist(), survey.high.tolist(), strict=True)
         report.ranges = dict(zip(survey.names, spans, strict=True))
         report.findings += check_repeats(game, link, survey.settings, limits.seconds / step)

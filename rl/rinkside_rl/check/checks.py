@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rinkside_envs.display_names import listed
+from rinkside_envs.display_names import describe_teams, listed
 from rinkside_envs.game import Game
 from rinkside_proto import End, Link
 from rinkside_proto.table import FLOAT_MAX
@@ -30,6 +30,7 @@ def handshake(link: Link) -> Finding:
 
 
 def sizes(game: Game) -> Finding:
+    """Of one role."""
     spaces = game.spaces
     actions = [f"{name} ({counted(len(each), 'choice')})" for name, each in spaces.actions.items()]
     actions += [f"{name} (an amount)" for name in spaces.amounts]
@@ -39,7 +40,9 @@ def sizes(game: Game) -> Finding:
     return Finding(
         "sizes",
         Level.OK,
-        f"{listed(seen)}; {'masked ' * spaces.masked}actions: {listed(actions)}; "
+        f"{game.role}: "
+        * bool(game.role)
+        + f"{listed(seen)}; {'masked ' * spaces.masked}actions: {listed(actions)}; "
         f"reward terms: {listed(list(game.rewards))}",
     )
 
@@ -53,16 +56,18 @@ def findings(survey: Survey, strays: list[str]) -> Iterator[Finding]:
     yield Finding("nan", Level.OK, "no value was NaN or infinite")
     yield Finding("ranges", *((Level.WARNING, strays[0]) if strays else _ranges(survey)))
     yield Finding("observations", *_observations(survey))
-    if survey.game.spaces.masked:
+    if any(role.spaces.masked for role in survey.game.by_role.values()):
         yield Finding("masks", *_masks(survey))
     yield Finding("rewards", *_rewards(survey))
     yield Finding("matches", *_matches(survey))
+    if survey.game.info.teams or survey.game.roles:
+        yield Finding("teams", *_teams(survey))
     yield Finding("speed", *_speed(survey))
 
 
 def steps_per_second(survey: Survey) -> float:
     """By the median step, which leaves out loading and compiling."""
-    return survey.link.matches / statistics.median(survey.step_seconds)
+    return survey.players / statistics.median(survey.step_seconds)
 
 
 def _ranges(survey: Survey) -> tuple[Level, str]:
@@ -85,10 +90,8 @@ def _observations(survey: Survey) -> tuple[Level, str]:
 
 
 def _masks(survey: Survey) -> tuple[Level, str]:
-    branches = survey.game.spaces.actions.items()
-    names = np.array([f"{branch}={choice}" for branch, choices in branches for choice in choices])
-    if len(never := names[~survey.allowed]):
-        return Level.WARNING, f"{_after(survey)[1]}, never allowed: {listed(never.tolist())}"
+    if never := [name for view in survey.views.values() for name in view.never_allowed]:
+        return Level.WARNING, f"{_after(survey)[1]}, never allowed: {listed(never)}"
     return Level.OK, "every branch always had a choice, and every choice was allowed at times"
 
 
@@ -127,6 +130,16 @@ def _matches(survey: Survey) -> tuple[Level, str]:
         + f"; random play won {results[1]:,} and lost {results[-1]:,}"
         * bool(results[1] or results[-1])
     )
+
+
+def _teams(survey: Survey) -> tuple[Level, str]:
+    teams = describe_teams(survey.game.info)
+    if survey.split_teams:
+        return Level.FAULT, (
+            f"{teams}, but in {counted(survey.split_teams, 'match')} teammates had different "
+            "results. A team wins or loses together"
+        )
+    return Level.OK, teams
 
 
 def _after(survey: Survey) -> tuple[Level, str]:

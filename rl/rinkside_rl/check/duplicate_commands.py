@@ -52,10 +52,10 @@ def _history(
     """A digest of the game's state after each step of the same new matches."""
     link.repeating = repeating
     play = RandomPlay(game, link, settings)
-    play.begin(play.env.players.slots)
+    play.begin(play.env.slots)
     history = []
     for _ in range(steps):
-        play.step()
+        play.env.step()
         # Adding 0 clears the sign of a zero, which the link does not count as a change.
         state = (as_values(link.board[channel.name]) + 0 for channel in game.info.channels)
         history.append(hash(tuple(values.tobytes() for values in state)))

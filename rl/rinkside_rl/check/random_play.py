@@ -9,13 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rinkside_envs.env import Contestant, Env
-from rinkside_envs.game import Floats, Game, Ints, Players
-from rinkside_envs.observer import observe_groups
-from rinkside_envs.spaces import MASK
+from rinkside_envs.game import Floats, Game, Ints
+from rinkside_envs.random_controller import RandomController
 from rinkside_proto import End, Link
 from rinkside_proto.errors import ProtocolError
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
-from rinkside_proto.table import Board, Records
+from rinkside_rl.check.role_view import RoleView
 from rinkside_rl.config.settings import Settings, as_mix
 
 MIN_STEPS = 500  # of lockstep, even when all is well by then: some faults take time to show
@@ -36,41 +35,25 @@ class RandomPlay:
     """Every client's seat acts at random. The same seed makes the same requests and commands."""
 
     def __init__(self, game: Game, link: Link, settings: Settings) -> None:
-        self.env = Env(game, link)
-        self._spaces, self._task, self._settings = game.spaces, game.task(), settings
-        self._choices = [len(choices) for choices in game.spaces.actions.values()]
+        self.env, self._settings = Env(game, link), settings
         self._random = np.random.default_rng(settings.seed)
+        self._player = {
+            role: RandomController(own, self._random) for role, own in game.by_role.items()
+        }
         bots = [name for name in as_mix(settings.opponent) if name in game.info.bots]
         has_every_seat = len(link.seats) == game.info.seats
         self._opponent: Contestant | None = (
-            bots[0] if bots else self._control if has_every_seat else None
+            bots[0] if bots else self._player if has_every_seat else None
         )
 
     def begin(self, slots: Ints) -> None:
         seeds = self._random.integers(MAX_WHOLE_NUMBER, size=len(slots))
         max_delay = int(self._settings.link.max_delay * self.env.link.game.decision_ticks)
         delays = self._random.integers(max_delay + 1, size=len(slots))
-        self.env.begin(slots, seeds, self._opponent, options=self._settings.options, delays=delays)
-
-    def step(self) -> Ints:
-        self.env.act(self._actions(self.env.link.board, self.env.players))
-        return self.env.step()
-
-    def _control(self, board: Board, players: Players, commands: Records) -> None:
-        self._task.command(board, players, self._actions(board, players), commands)
-
-    def _actions(self, board: Board, players: Players) -> Floats:
-        actions = self._random.random((len(players.slots), self._spaces.action_width))
-        branches = len(self._choices)
-        actions[:, :branches] = np.floor(actions[:, :branches] * self._choices)
-        actions[:, branches:] = 2 * actions[:, branches:] - 1
-        if self._spaces.masked and branches:
-            groups = self._spaces.allocate(len(actions))
-            observe_groups(self._task, self._spaces, board, players, groups)
-            draws = groups[MASK] + self._random.random(groups[MASK].shape)
-            for branch, own in enumerate(np.hsplit(draws, np.cumsum(self._choices))[:-1]):
-                actions[:, branch] = own.argmax(1)
-        return actions.astype(np.float32)
+        options = self._settings.options
+        self.env.begin(
+            slots, seeds, self._opponent, player=self._player, options=options, delays=delays
+        )
 
 
 class Survey:
@@ -78,15 +61,11 @@ class Survey:
 
     def __init__(self, game: Game, link: Link, settings: Settings, limits: Limits) -> None:
         self.game, self.link, self.settings, self.limits = game, link, settings, limits
-        spaces = game.spaces
-        # A grid is followed by layer, and a list by its length and its features.
-        self.names = (
-            *spaces.observations,
-            *(f"{grid.name}.{layer}" for grid in spaces.grids for layer in grid.layers),
-            *(f"{e.name}.{name}" for e in spaces.entities for name in ("count", *e.features)),
-        )
+        self._play = RandomPlay(game, link, settings)
+        self.players = self._play.env.size
+        self.views = {role: RoleView(self._play.env, role) for role in self._play.env.roles}
+        self.names = tuple(name for view in self.views.values() for name in view.names)
         inputs, terms = len(self.names), len(game.rewards)
-        self.allowed = np.zeros(sum(map(len, spaces.actions.values())), bool)  # by any mask
         self.low, self.high = np.full(inputs, np.inf), np.full(inputs, -np.inf)
         self.fired = np.zeros(terms, bool)
         self.left_over = np.zeros(terms, bool)  # the total was not 0 when a match began
@@ -97,15 +76,15 @@ class Survey:
         self.decisions = 0
         self.step_seconds: list[float] = []
         self.bad_start = ""  # how a request for a match first went wrong
-        self._play = RandomPlay(game, link, settings)
-        self._inputs = np.empty((link.matches, len(spaces.observations)), np.float32)
-        self._groups = spaces.allocate(link.matches)
+        self.split_teams = 0  # matches in which teammates had different results
         self._began_at = np.zeros(link.matches, int)
-        counts = {f"{each.name}.count" for each in spaces.entities}  # a fixed number is fine
+        counts = {
+            name for view in self.views.values() for name in view.counts
+        }  # a fixed one is fine
         self._needed_inputs = np.array([not (n in counts or limits.allows(n)) for n in self.names])
-        self._needed_terms = np.array(
-            [bool(settings.rewards[term]) and not limits.allows(term) for term in game.rewards]
-        )
+        earnable = {term for role in self.views for term in game.by_role[role].rewards}
+        needed = (t for t in earnable if settings.rewards[t] and t not in game.unreported)
+        self._needed_terms = np.isin([*game.rewards], [t for t in needed if not limits.allows(t)])
 
     @property
     def steps(self) -> int:
@@ -123,14 +102,14 @@ class Survey:
 
     def run(self, interrupted: Callable[[], bool]) -> None:
         """Play until there is nothing left to wait for, or a limit is reached."""
-        starting = self._play.env.players.slots
+        starting = self._play.env.slots
         deadline = time.monotonic() + self.limits.seconds
         while not (interrupted() or self.bad_start or self._has_seen_all()):
             if len(starting):
                 self._play.begin(starting)
                 self._began_at[starting] = self.steps + 1
             before = time.perf_counter()
-            ended = self._play.step()
+            ended = self._play.env.step()
             self.step_seconds.append(time.perf_counter() - before)
             if len(starting) and not self.link.realtime:  # where a start takes exactly one step
                 self._note_starts(starting)
@@ -156,17 +135,11 @@ class Survey:
                 return
         if (match["end"] != End.RUNNING).any():
             self.bad_start = "the new match had ended already"
-        self.left_over |= self._play.env.totals[slots].any(axis=0)
+        self.left_over |= self._play.env.totals[self._play.env.rows_in(slots)].any(axis=0)
 
     def _note_state(self) -> None:
         env = self._play.env
-        env.observe(self._inputs)
-        env.observe_groups(groups := self._groups)
-        tables = [self._inputs]
-        tables += [groups[grid.name].reshape(-1, len(grid.layers)) for grid in env.spaces.grids]
-        for entities in env.spaces.entities:
-            present = groups[entities.name][..., 0] != 0
-            tables += [present.sum(1, keepdims=True), groups[entities.name][present][:, 1:]]
+        tables = [table for view in self.views.values() for table in view.look()]
         start = 0
         for table in tables:
             own = slice(start, start := start + table.shape[1])
@@ -175,18 +148,19 @@ class Survey:
                 columns = np.ascontiguousarray(table.T)  # NumPy reduces long rows far faster
                 np.minimum(self.low[own], columns.min(axis=1), out=self.low[own])
                 np.maximum(self.high[own], columns.max(axis=1), out=self.high[own])
-        if MASK in groups:
-            self.allowed |= groups[MASK][env.acting].any(axis=0)
         _require_finite("reward term", env.totals, tuple(self.game.rewards))
-        self.fired |= env.terms[self._began_at < self.steps].any(axis=0)
+        self.fired |= env.terms[self._began_at[env.players.slots] < self.steps].any(axis=0)
         self.decisions += int(env.acting.sum())
 
     def _note_ends(self, slots: Ints) -> None:
         env = self._play.env
         self.has_ended[slots] = True
         self.lengths += (self.steps - self._began_at[slots]).tolist()
-        self.ends.update(map(End, env.end[slots].tolist()))
+        self.ends.update(map(End, env.match_end[slots].tolist()))
         self.results.update(env.results(slots).astype(int).tolist())
+        info, results = self.game.info, self.link.board["seats"]["result"][slots]
+        firsts = np.array([seats[0] for seats in info.team_seats])[info.team_of]
+        self.split_teams += int((results != results[:, firsts]).any(1).sum())
 
 
 def _require_finite(kind: str, values: Floats, names: tuple[str, ...]) -> None:

@@ -10,10 +10,11 @@ def command(
     connect: Annotated[str, typer.Option(metavar="HOST:PORT", help="The game to join.")],
     matches: Annotated[int | None, typer.Option(min=1, help="Leave after this many.")] = None,
     wait: Annotated[float, typer.Option(min=0, help="Seconds to wait for the game.")] = 10,
+    team: Annotated[bool, typer.Option("--team", help="Take a whole team, not one seat.")] = False,
     difficulty: Difficulty = 5,
     experiment: Experiment = None,
 ) -> None:
-    """Play a seat on a running game, and print each result."""
+    """Play a seat or a team on a running game, and print each result."""
     from rinkside_rl.evaluation.bot import play_as_guest
 
-    play_as_guest(player, connect, matches, wait, experiment, difficulty)
+    play_as_guest(player, connect, matches, wait, experiment, difficulty, team)

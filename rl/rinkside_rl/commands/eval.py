@@ -15,7 +15,10 @@ def command(
         ),
     ],
     against: Annotated[
-        str | None, typer.Option(metavar="PLAYER", help="By default, the game's strongest bot.")
+        str | None,
+        typer.Option(
+            metavar="PLAYER", help="Holds the other teams. By default, the strongest bot."
+        ),
     ] = None,
     matches: Annotated[int, typer.Option(min=1, max=1_000_000, help="For each pairing.")] = 1_000,
     seed: Annotated[int, typer.Option(min=0, help="Chooses the maps.")] = 0,
@@ -38,9 +41,9 @@ def command(
     import rich
 
     from rinkside_proto.errors import UserError
-    from rinkside_rl.config.resolution import IDLE
+    from rinkside_rl.config.resolution import NOBODY
     from rinkside_rl.evaluation.difficulty import FULL_STRENGTH
-    from rinkside_rl.evaluation.matches import describe
+    from rinkside_rl.evaluation.summary import describe
     from rinkside_rl.evaluation.tournament import Tournament
 
     player, *others = dict.fromkeys(players)
@@ -49,19 +52,18 @@ def command(
     names = [player, *others, *filter(None, [against])]
     with contextlib.redirect_stdout(sys.stderr):  # where a task's own output goes
         tournament = Tournament(names, experiment, matches, seed, max_steps)
-        against = against or tournament.game.info.strongest_bot
         if others:
             outcomes = list((table := tournament.cross_table()).outcomes.values())
         else:
             outcomes = [outcome := tournament.play(player, against, difficulty, record)]
+            against = against or tournament.usual_opponent(player)
     if others:
         print(json.dumps(table.as_json())) if as_json else rich.print(table)
     elif as_json:
-        extra = {"win_rate": outcome.win_rate, "interval": outcome.win_interval()}
-        print(json.dumps(vars(outcome) | extra))
+        print(json.dumps(outcome.as_json()))
     else:
-        unheld = IDLE if tournament.game.info.seats > 1 else None
-        print(f"{player}: {describe(outcome, against or unheld)}")
+        print(f"{player}: {describe(outcome, None if against == NOBODY else against)}")
+        print(*outcome.role_lines(), sep="", end="")
     if cut := sum(each.cut for each in outcomes):
         print(
             f"{cut:,} matches had not ended after {tournament.max_steps:,} steps. They were cut "

@@ -15,6 +15,10 @@ def command(
             "or whoever a running game has on its other seat.",
         ),
     ] = None,
+    teammate: Annotated[
+        str | None,
+        typer.Option("--with", metavar="PLAYER", help="Your teammates. By default, the opponent."),
+    ] = None,
     connect: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="Join a running real-time game.")
     ] = None,
@@ -32,6 +36,7 @@ def command(
     play_in_window(
         opponent,
         experiment,
+        teammate=teammate,
         address=connect or "",
         difficulty=difficulty,
         record=record,

@@ -13,7 +13,7 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import CollectionNode, MappingNode, Node
 
-from rinkside_envs.external import GYM_PREFIX
+from rinkside_envs.external import PREFIXES
 from rinkside_envs.game import EXTERNAL
 from rinkside_envs.registry import experiment_files
 from rinkside_proto.errors import UserError, unknown
@@ -128,7 +128,7 @@ def _layered(layers: Iterable[Tree]) -> Tree:
 
 def _game_defaults(tree: Tree) -> Tree:
     game = str(tree.get("game", Settings().game))
-    name = EXTERNAL if game.startswith(GYM_PREFIX) else game
+    name = EXTERNAL if game.startswith(PREFIXES) else game
     return read_file(experiment_files()[name]) if name in experiment_files() else {}
 
 

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from rinkside_envs.external import GYM_PREFIX
+from rinkside_envs.external import PREFIXES
 
 
 def anchored(tree: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -16,9 +16,12 @@ def anchored(tree: dict[str, Any], folder: Path) -> dict[str, Any]:
     if isinstance(task := tree.get("task"), str) and ":" in task:
         file, _, name = task.rpartition(":")
         tree["task"] = f"{_in(folder, file)}:{name}"
-    if isinstance(game := tree.get("game"), str) and game.startswith(GYM_PREFIX) and ".py:" in game:
-        file, _, name = game.removeprefix(GYM_PREFIX).rpartition(":")
-        tree["game"] = f"{GYM_PREFIX}{_in(folder, file)}:{name}"
+    if isinstance(game := tree.get("game"), str) and game.startswith(PREFIXES) and ".py:" in game:
+        kind, _, source = game.partition(":")
+        file, _, name = source.rpartition(":")
+        tree["game"] = f"{kind}:{_in(folder, file)}:{name}"
+    if isinstance(roles := tree.get("roles"), dict):
+        tree["roles"] = {role: _opponent(folder, player) for role, player in roles.items()}
     if isinstance(command := tree.get("command"), list):
         tree["command"] = [_in(folder, word) if _is_path(word) else word for word in command]
     for holder in (tree, *_sections(tree)):

@@ -2,22 +2,35 @@
 
 import contextlib
 import os
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from rinkside_envs.game import Game
+from rinkside_envs.random_controller import RANDOM
 from rinkside_envs.registry import game_names
+from rinkside_envs.seating import seats_of
 from rinkside_envs.validation import check_names, check_options
 from rinkside_proto.errors import ProtocolError, UserError, unknown
 from rinkside_proto.limits import MAX_MATCHES
 from rinkside_proto.table import GameInfo
 from rinkside_proto.welcome import check_game
-from rinkside_rl.config.settings import AUTO, SELF, Opponent, Settings, Stage, as_mix, given
+from rinkside_rl.config.settings import (
+    AUTO,
+    FROZEN,
+    SELF,
+    TRAIN,
+    Opponent,
+    Settings,
+    Stage,
+    as_mix,
+    given,
+)
 
 MAX_FRAGMENT_BYTES = 2**30
 BUILT_IN_MATCHES, EXTERNAL_MATCHES = 1_024, 64
 PPO_WITH_AMOUNTS = {"lr": 1e-3}  # a small step moves a narrow normal distribution far
-NOBODY = "nobody"  # the opponent in a game with one seat
-IDLE = "an idle seat"  # the only fixed opponent in a game that has no bots
+NOBODY = "nobody"  # the opponent where there is no seat for one
+IDLE = "an idle seat"
 
 
 def resolve(settings: Settings, game: Game) -> Settings:
@@ -35,13 +48,15 @@ def resolve(settings: Settings, game: Game) -> Settings:
     exam = settings.exam
     if exam.opponent != AUTO:
         exam = exam.model_copy(update={"opponent": _opponent("exam.opponent", exam.opponent, game)})
-    defaults = PPO_WITH_AMOUNTS if game.spaces.amounts else {}
+    has_amounts = any(role.spaces.amounts for role in game.by_role.values())
+    defaults = PPO_WITH_AMOUNTS if has_amounts else {}
     resolved = {
         "ppo": settings.ppo.model_copy(
             update=defaults | settings.ppo.model_dump(exclude_unset=True)
         ),
         "exam": exam,
         "opponent": _opponent("opponent", settings.opponent, game),
+        "roles": _roles(settings, game),
         "options": {option.name: option.default for option in game.info.options} | settings.options,
         "rewards": dict(game.rewards) | settings.rewards,
         "curriculum": tuple(stages),
@@ -54,18 +69,36 @@ def check_choices(prefix: str, chosen: Settings | Stage, game: Game) -> None:
     check_options(f"{prefix}options", chosen.options, game.info)
 
 
+def scripts(info: GameInfo) -> tuple[str, ...]:
+    """The players that need no policy: the game's bots, and one that acts at random."""
+    return tuple(dict.fromkeys((*info.bots, RANDOM)))
+
+
+def trained_roles(settings: Settings, game: Game) -> list[str]:
+    return [role for role in game.by_role if settings.roles.get(role, TRAIN) == TRAIN]
+
+
+def has_opponent(roles: Collection[str], game: Game) -> bool:
+    """Whether a team that trains these roles leaves any seat that has no player of its own."""
+    return len({*game.info.team_of[seats_of(game.info, roles)]}) > 1
+
+
+def usual_opponent(game: Game) -> str:
+    """Whom a policy is measured against where nobody is named."""
+    if not game.info.has_rivals:
+        return NOBODY
+    may_idle = not (game.info.teams or game.roles or game.spaces.masked)
+    return game.info.strongest_bot or (IDLE if may_idle else RANDOM)
+
+
 def exam_opponent(settings: Settings, game: Game) -> str:
     """Who ranks this run's policies: its opponent if that is one fixed player, or the best bot."""
+    if not has_opponent(trained_roles(settings, game), game):
+        return NOBODY
     if settings.exam.opponent != AUTO:
         return settings.exam.opponent
     first, *others = as_mix(settings.opponent)
-    return first if first != SELF and not others else _strongest(game.info)
-
-
-def _strongest(info: GameInfo) -> str:
-    if info.seats == 1:
-        return NOBODY
-    return info.strongest_bot or SELF
+    return first if first != SELF and not others else usual_opponent(game)
 
 
 def most_matches(game: Game) -> int:
@@ -90,7 +123,7 @@ def _check_size(settings: Settings, game: Game) -> None:
     except ProtocolError as error:
         raise UserError(f"matches_per_worker is too large for this game: {error}") from error
     steps = max(given(settings.ppo.horizon) * matches, given(settings.ppo.batch))
-    if (size := 4 * steps * game.spaces.size) > MAX_FRAGMENT_BYTES:
+    if (size := 4 * steps * game.observation_size) > MAX_FRAGMENT_BYTES:
         raise UserError(
             f"ppo.batch, or ppo.horizon times matches_per_worker, is {steps:,} steps, whose "
             f"observations take {size / 2**30:.1f} GiB; the limit is 1 GiB"
@@ -102,12 +135,27 @@ def _opponent(key: str, opponent: Opponent, game: Game) -> Opponent:
     if not isinstance(opponent, str):
         return {str(_opponent(key, name, game)): weight for name, weight in opponent.items()}
     if opponent == AUTO:
-        return _strongest(game.info)
-    names = (*game.info.bots, SELF) if game.info.seats > 1 else (NOBODY,)
-    if opponent in names:
-        return opponent
-    if not os.path.exists(opponent):
-        raise UserError(
-            f"{key} is no file or folder, and an {unknown('opponent', opponent, names)}"
-        )
-    return str(Path(opponent).resolve())
+        return game.info.strongest_bot or (SELF if game.info.has_rivals else NOBODY)
+    names = (*scripts(game.info), SELF) if game.info.has_rivals else (NOBODY,)
+    return _name_or_path(key, "opponent", opponent, names)
+
+
+def _roles(settings: Settings, game: Game) -> dict[str, str]:
+    if settings.roles and not game.roles:
+        raise UserError(f"roles: {game.info.name} has none, since its seats are all alike")
+    check_names("roles", "role", settings.roles, game.roles)
+    if not trained_roles(settings, game):
+        raise UserError(f"roles leaves none to learn; set one of them to {TRAIN}")
+    names = (TRAIN, FROZEN, *scripts(game.info))
+    return {
+        role: _name_or_path(f"roles.{role}", "player", settings.roles.get(role, TRAIN), names)
+        for role in game.roles
+    }
+
+
+def _name_or_path(key: str, kind: str, player: str, names: Sequence[str]) -> str:
+    if player in names:
+        return player
+    if not os.path.exists(player):
+        raise UserError(f"{key} is no file or folder, and an {unknown(kind, player, names)}")
+    return str(Path(player).resolve())

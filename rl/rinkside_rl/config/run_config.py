@@ -7,7 +7,15 @@ from typing import NamedTuple, Self
 from rinkside_envs.connection import Endpoint
 from rinkside_envs.game import Game
 from rinkside_rl.config.games import launch_command, locate
-from rinkside_rl.config.resolution import IDLE, NOBODY, exam_opponent, match_limit, most_matches
+from rinkside_rl.config.resolution import (
+    NOBODY,
+    exam_opponent,
+    has_opponent,
+    match_limit,
+    most_matches,
+    scripts,
+    trained_roles,
+)
 from rinkside_rl.config.settings import (
     AUTO,
     PPO,
@@ -61,7 +69,6 @@ class ExamConfig(NamedTuple):
         if not (exam.matches and launch_command(settings)):
             return None
         endpoint = locate(settings, match_limit(settings, game))
-        opponent = IDLE if opponent == SELF else opponent
         return cls(
             endpoint, opponent, exam.matches, exam.seconds, settings.options, settings.rewards
         )
@@ -83,14 +90,13 @@ class RunConfig:
     def __init__(self, settings: Settings, game: Game, budget: Stop | None = None) -> None:
         self.settings, self.game = settings, game
         self.budget, self.stop = budget or settings.stop, Stop() if budget else settings.stop
-        self.stages = _stages(settings)
+        self.stages = _stages(settings, game)
         self.resources = Resources.of(settings)
         self.exam = ExamConfig.of(settings, game)
         names = {name for stage in self.stages for name in stage.opponents}
-        endpoints = tuple(
-            locate(settings, 1, host, one_seat=names <= {*game.info.bots})
-            for host in range(len(settings.hosts) or 1)
-        )
+        one_team = names <= {*game.info.bots} and not game.roles
+        hosts = range(len(settings.hosts) or 1)
+        endpoints = tuple(locate(settings, 1, host, one_team) for host in hosts)
         seconds = max((self.stop.seconds or math.inf) / MIN_UPDATES, MIN_WAIT_SECONDS)
         self.rollout = RolloutConfig(
             endpoints,
@@ -107,8 +113,8 @@ class RunConfig:
 
 def saved_opponents(settings: Settings, game: Game) -> set[str]:
     """The paths of the policies that a run plays against, in training or in its exam."""
-    names = {name for stage in _stages(settings) for name in stage.opponents}
-    return {*names, settings.exam.opponent} - {AUTO, SELF, NOBODY, *game.info.bots}
+    names = {name for stage in _stages(settings, game) for name in stage.opponents}
+    return {*names, settings.exam.opponent} - {AUTO, SELF, NOBODY, *scripts(game.info)}
 
 
 def _usual_horizon(ppo: PPO) -> int:
@@ -116,7 +122,7 @@ def _usual_horizon(ppo: PPO) -> int:
     return given(ppo.horizon) or (32 if ppo.discount * ppo.gae_lambda > 0.9 else 16)
 
 
-def _stages(settings: Settings) -> tuple[Conditions, ...]:
+def _stages(settings: Settings, game: Game) -> tuple[Conditions, ...]:
     """After the curriculum, the experiment's own values apply."""
     own = Conditions(as_mix(settings.opponent), settings.options, settings.rewards)
     stages = (
@@ -128,4 +134,6 @@ def _stages(settings: Settings) -> tuple[Conditions, ...]:
         )
         for stage in settings.curriculum
     )
-    return (*stages, own)
+    if has_opponent(trained_roles(settings, game), game):
+        return (*stages, own)
+    return tuple(stage._replace(opponents={NOBODY: 1.0}) for stage in (*stages, own))

@@ -12,12 +12,13 @@ from pydantic import (
     model_validator,
 )
 
-from rinkside_envs.external import GYM_PREFIX
+from rinkside_envs.external import PREFIXES, ZOO_PREFIX
 from rinkside_proto import limits
 from rinkside_proto.errors import UserError
 from rinkside_proto.udp import split_address
 
-SELF = "self"  # as an opponent: past versions of the policy
+SELF = "self"  # as an opponent: the policy itself, and past versions of it
+TRAIN, FROZEN = "train", "frozen"  # as a role's player
 AUTO: Final = "auto"
 MAX_WORKERS = 4_096
 
@@ -56,6 +57,7 @@ Count = Annotated[Whole, Field(ge=1)]
 Positive = Annotated[Number, Field(gt=0)]
 Weight = Annotated[Number, Field(ge=0)]
 Share = Annotated[Number, Field(ge=0, le=1)]
+Word = Annotated[str, Field(coerce_numbers_to_str=True)]
 Rewards = dict[str, Annotated[Number, Field(ge=-1e6, le=1e6)]]
 Opponent = str | Annotated[dict[str, Weight], AfterValidator(_some_weight)]
 
@@ -123,7 +125,7 @@ class Exam(Section):
 
 class LeagueSettings(Section):
     pool: Annotated[Count, Field(le=256)] = 16
-    snapshot_steps: Count = 2_000_000
+    snapshot_steps: Count | Auto = AUTO
 
 
 class Until(Section):
@@ -153,11 +155,13 @@ class Settings(Section):
     game: str = "polypuck"
     arguments: dict[str, JsonValue] = {}
     flatten: bool = False
-    command: tuple[Annotated[str, Field(coerce_numbers_to_str=True)], ...] = ()
+    teams: tuple[Annotated[tuple[Word, ...], BeforeValidator(_listed)], ...] = ()
+    command: tuple[Word, ...] = ()
     godot: str | None = None
     hosts: Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_addresses)] = ()
     task: str | None = None
     opponent: Opponent = AUTO
+    roles: dict[str, str] = {}
     options: dict[str, Number] = {}
     rewards: Rewards = {}
     seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 1
@@ -178,8 +182,13 @@ class Settings(Section):
     def _consistent(self) -> Self:
         if self.command and self.godot:
             raise ValueError("set either command or godot, not both")
-        if (self.arguments or self.flatten) and not self.game.startswith(GYM_PREFIX):
-            raise ValueError(f"arguments and flatten are only for a game named {GYM_PREFIX}...")
+        if (self.arguments or self.flatten) and not self.game.startswith(PREFIXES):
+            names = " or ".join(f"{prefix}..." for prefix in PREFIXES)
+            raise ValueError(f"arguments and flatten are only for a game named {names}")
+        if self.teams and not self.game.startswith(ZOO_PREFIX):
+            raise ValueError(
+                f"teams is only for a game named {ZOO_PREFIX}...; others declare theirs"
+            )
         if self.hosts and self.workers not in (AUTO, len(self.hosts)):
             raise ValueError(
                 f"workers is {self.workers}, but each of the {len(self.hosts)} hosts gets one"

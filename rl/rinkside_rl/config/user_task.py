@@ -27,6 +27,10 @@ class UserTask(NamedTuple):
 
     def over(self, game: Game) -> Game:
         """The game under this task, which is given the game's own to build on."""
+        if game.roles:
+            roles = {name: self.over(role) for name, role in game.roles.items()}
+            rewards = Game.of_roles(game.info, game.simulation, roles).rewards
+            return dataclasses.replace(game, rewards=rewards, roles=roles)
         for module in _modules_in(self.folder):  # other nodes have no copy of them
             cloudpickle.register_pickle_by_value(module)
         _Pickler(code := io.BytesIO()).dump(self.cls)

@@ -11,7 +11,8 @@ from rinkside_proto.errors import UserError
 from rinkside_rl.distributed.nodes import GPU
 from rinkside_rl.model.batch import Batch
 from rinkside_rl.ppo.hyperparameters import Hyperparameters
-from rinkside_rl.ppo.learner import Learner, Update
+from rinkside_rl.ppo.learner import Update
+from rinkside_rl.ppo.role_learners import RoleLearners
 from rinkside_rl.train.backend import Lost
 
 
@@ -28,7 +29,7 @@ class RemoteBatch(NamedTuple):
 
 
 def update_remotely(
-    learner: Learner,
+    learner: RoleLearners,
     references: Sequence[ray.ObjectRef],
     patience: float,
     settings: Hyperparameters,

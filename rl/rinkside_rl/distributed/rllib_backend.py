@@ -230,6 +230,6 @@ def _sample(
     runner: Runner, assignment: Assignment, request: int, leave_batch: bool
 ) -> tuple[str, Fragment]:
     fragment = runner.sample(assignment=assignment, request=request)
-    if leave_batch and fragment.batch is not None:
-        fragment.batch = cast(Batch, RemoteBatch.of(fragment.batch))
+    if leave_batch:
+        fragment.batches = [cast(Batch, RemoteBatch.of(batch)) for batch in fragment.batches]
     return ray.util.get_node_ip_address(), fragment

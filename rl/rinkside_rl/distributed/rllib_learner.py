@@ -9,7 +9,7 @@ from ray.rllib.core.rl_module.torch import TorchRLModule
 
 from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Policy, Tensors
-from rinkside_rl.ppo.learner import Learner
+from rinkside_rl.ppo.role_learners import RoleLearners
 
 
 class Module(TorchRLModule):
@@ -29,9 +29,9 @@ class RLlibLearner(TorchLearner):
     def begin(self, policy: Policy, optimizer: Tensors, precision: str, threads: int) -> str:
         """Take over a run's state. Returns the device and precision, in words."""
         torch.set_num_threads(threads)
-        self.ppo = Learner(policy, optimizer, precision, self.device)
-        self.module[DEFAULT_MODULE_ID].network = self.ppo.network
-        return self.ppo.description
+        self.ppo = RoleLearners(policy, optimizer, precision, self.device)
+        self.module[DEFAULT_MODULE_ID].network = self.ppo.first.network
+        return self.ppo.first.description
 
     def compute_loss_for_module(self, **_: Any) -> Any:
         raise NotImplementedError("train through `ppo.update`")

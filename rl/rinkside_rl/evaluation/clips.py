@@ -27,12 +27,12 @@ def clip(
     options: Mapping[str, float] | None = None,
     seed: int = 0,
 ) -> bytes:
-    """A few seconds of `player` on seat 0. Raises a UserError if the game has no renderer."""
+    """A few seconds of `player` as the first team. Without a renderer, raises a UserError."""
     camera = Camera(game.info.name)
-    players = [player, *[player if opponent is None else opponent] * (game.info.seats - 1)]
+    players = [(opponent or player) if team else player for team in game.info.team_of]
     names = [
-        each if isinstance(each, str) else "rival" if seat else "policy"
-        for seat, each in enumerate(players)
+        each if isinstance(each, str) else "rival" if team else "policy"
+        for team, each in zip(game.info.team_of, players, strict=True)
     ]
     replay = simulate_players(game, players, names, seed, options, LEAD_IN_SECONDS + CLIP_SECONDS)
     footage = Playback(replay)

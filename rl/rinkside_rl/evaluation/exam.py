@@ -13,9 +13,9 @@ from rinkside_proto.errors import GameError, UserError
 from rinkside_rl.config.resolution import IDLE, NOBODY
 from rinkside_rl.config.run_config import ExamConfig
 from rinkside_rl.evaluation.matches import evaluate, shortfall, slots_for, step_limit
-from rinkside_rl.evaluation.players import contestant, load_player
+from rinkside_rl.evaluation.players import contestant, load_player, usual_rivals
+from rinkside_rl.evaluation.summary import Evaluation
 from rinkside_rl.model.policy import Grade, Policy
-from rinkside_rl.rollout.controllers import PolicyController
 from rinkside_rl.rollout.results import Outcome
 
 EXAM_SEED = 2**31  # not `eval`'s default, so that `eval` is a second opinion on the best policy
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 class ExamReport(NamedTuple):
     policy: Policy  # graded
-    outcome: Outcome
+    outcome: Evaluation
     clip: bytes | None
 
 
@@ -36,13 +36,13 @@ class Exam:
         unheld = config.opponent in (IDLE, NOBODY)
         self._opponent = None if unheld else load_player(config.opponent, game)
 
-    def run(self, policy: Policy) -> tuple[Policy, Outcome]:
+    def run(self, policy: Policy) -> tuple[Policy, Evaluation]:
         """Play both ways of acting. Returns the policy set to the better one, and graded.
 
         Where a game hides state, the likeliest action may repeat for ever, which sampling escapes.
         """
         endpoint, ways, late = self.config.endpoint, [], TimeoutError()
-        slots = slots_for(self.config.matches, endpoint.matches)
+        slots = slots_for(self.config.matches, endpoint.matches, len(self.game.info.team_seats))
         with connect(dataclasses.replace(endpoint, matches=slots)) as link:
             for each in (policy.changed(stochastic=False), policy.changed(stochastic=True)):
                 try:
@@ -63,19 +63,20 @@ class Exam:
         graded, outcome = self.run(policy)
         return ExamReport(graded, outcome, self.film(graded))
 
-    def _play(self, policy: Policy, link: Link) -> Outcome:
+    def _play(self, policy: Policy, link: Link) -> Evaluation:
         config, game = self.config, self.game
         return evaluate(
             game,
             link,
-            PolicyController(policy, game),
-            contestant(self._opponent, game, seed=EXAM_SEED) if self._opponent else None,
+            contestant(policy, game, seed=0),
+            usual_rivals(policy, self._opponent, game, EXAM_SEED),
             config.matches,
             seed=EXAM_SEED,
             rewards=config.rewards,
             options=config.options,
             seconds=config.seconds,
             max_steps=step_limit([policy]),
+            roles=policy.trained,
         )
 
     def film(self, policy: Policy) -> bytes | None:
@@ -95,7 +96,7 @@ class Exam:
 
 
 def score(outcome: Outcome, game: Game) -> float:
-    """Results decide. The return does where there is one seat, no winner, or a tie."""
-    if game.info.seats == 1:
+    """Results decide. The return does where there is one team, no winner, or a tie."""
+    if not game.info.has_rivals:
         return outcome.mean_return
     return outcome.points + TIE_BREAK * math.asinh(outcome.mean_return)

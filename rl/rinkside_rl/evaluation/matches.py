@@ -1,17 +1,20 @@
 """Plays matches on seeds that training never uses, each to its end or to a limit."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 import numpy as np
 
 from rinkside_envs.env import Contestant, Env
-from rinkside_envs.game import Game
+from rinkside_envs.game import Game, Ints
+from rinkside_envs.seating import one_team, seats_of, with_teammates
 from rinkside_proto import Link
 from rinkside_rl.evaluation.awake_clock import awake_seconds
+from rinkside_rl.evaluation.summary import Evaluation
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.rollout.collector import EXAM_SEEDS, FIRST_EXAM_SEED
-from rinkside_rl.rollout.results import Outcome
+from rinkside_rl.rollout.match_totals import OUTCOMES, MatchTotals
+from rinkside_rl.rollout.results import Outcome, Totals
 
 MAX_SLOTS = 1_024
 DEFAULT_STEP_LIMIT = 50_000  # of a match, where nothing says how long matches last
@@ -21,9 +24,9 @@ MAX_WASTED_STEPS = 2_000_000  # in matches that reached the limit; after these, 
 SHORTFALL = 0.25  # of the training return: an evaluation this much lower is far below it
 
 
-def slots_for(matches: int, limit: int = MAX_SLOTS) -> int:
-    """How many matches to run at once: an even number, so that the sides keep alternating."""
-    return matches if matches <= limit else max(limit - limit % 2, 2)
+def slots_for(matches: int, limit: int = MAX_SLOTS, teams: int = 2) -> int:
+    """How many matches to run at once: as many for each team, if there is room for all."""
+    return matches if matches <= limit else limit - limit % teams or max(limit, 2)
 
 
 def step_limit(players: Iterable[object]) -> int:
@@ -64,25 +67,30 @@ def evaluate(
     seconds: float = math.inf,
     max_steps: int = DEFAULT_STEP_LIMIT,
     after_step: Callable[[Env], None] | None = None,
-) -> Outcome:
-    """Match k plays in slot k modulo the slots, so every match that starts is counted."""
-    env = Env(game, link)
+    roles: Collection[str] | None = None,
+) -> Evaluation:
+    """Match k plays in slot k modulo the slots, so every match that starts is counted.
+
+    The player takes each team in turn, or each that has any of the `roles`.
+    """
+    seats = with_teammates(game.info, seats_of(game.info, roles or game.by_role))
+    env = Env(game, link, one_team(link, seats))
     seeds = FIRST_EXAM_SEED + np.random.default_rng(seed).choice(EXAM_SEEDS, matches, replace=False)
     env.weights = game.weights(rewards)
-    results, returns = np.full(matches, np.nan), np.zeros(matches)
-    playing = np.arange(env.size)  # each slot's match
-    deadlines = np.full(env.size, np.inf)  # the step at which it is cut short
-    ended, step, cut = env.players.slots, 0, 0
+    totals, counter = Totals(), MatchTotals(env)
+    playing = np.arange(link.matches)  # each slot's match
+    deadlines = np.full(link.matches, np.inf)  # the step at which it is cut short
+    ended, step = env.slots, 0
     give_up_at = awake_seconds() + seconds
     while True:
-        slots = ended[(playing[ended] < matches) & (cut * max_steps <= MAX_WASTED_STEPS)]
+        slots = ended[(playing[ended] < matches) & (totals["cut"] * max_steps <= MAX_WASTED_STEPS)]
         if len(slots):
             env.begin(slots, seeds[playing[slots]], opponent, player=player, options=options)
             deadlines[slots] = step + 1 + max_steps
         if np.isinf(deadlines).all():
-            break
+            return Evaluation.of_totals(totals, game)
         if awake_seconds() > give_up_at:
-            left = np.isnan(results).sum()
+            left = matches - int(totals["matches"])
             raise TimeoutError(f"{left:,} of {matches:,} matches had not ended after {seconds:g} s")
         ended, step = env.step(), step + 1
         if after_step:
@@ -90,23 +98,15 @@ def evaluate(
         deadlines[ended] = np.inf
         if len(endless := (deadlines <= step).nonzero()[0].astype(np.int32)):
             env.give_up(endless)
-            ended, cut, deadlines[endless] = np.append(ended, endless), cut + len(endless), np.inf
-        results[playing[ended]] = env.results(ended)
-        returns[playing[ended]] = env.returns[ended]
-        playing[ended] += env.size
-    wins, draws, losses = (int((results == result).sum()) for result in (1, 0, -1))
-    return Outcome(wins, draws, losses, float(returns[~np.isnan(results)].mean()), cut)
+            ended, deadlines[endless] = np.append(ended, endless), np.inf
+            totals["cut"] += len(endless)
+        if len(ended):
+            totals.add(counter.of(ended))
+            totals.add(_standings(env, ended))
+            playing[ended] += link.matches
 
 
-def describe(outcome: Outcome, opponent: str | None) -> str:
-    """An evaluation in one line."""
-    mean = f"mean return {outcome.mean_return:.4g}"
-    cut = f"; {outcome.cut:,} cut short" * bool(outcome.cut)
-    if not (outcome.wins or outcome.losses or opponent):
-        return f"{mean} over {outcome.matches:,} matches{cut}"
-    low, high = outcome.win_interval()
-    return (
-        f"won {outcome.win_rate:.1%} of {outcome.matches:,} matches"
-        f"{f' against {opponent}' if opponent else ''} (95% interval {low:.1%} to {high:.1%}); "
-        f"{outcome.wins:,} wins, {outcome.draws:,} draws, {outcome.losses:,} losses; {mean}{cut}"
-    )
+def _standings(env: Env, slots: Ints) -> Totals:
+    results, places, points = env.standings(slots)
+    counts = {name: int((results == result).sum()) for name, result in OUTCOMES.items()}
+    return Totals(counts, place=int(places.sum()), points=float(points.sum()))

@@ -13,6 +13,7 @@ from rinkside_envs.display_names import PERSON, STRANGER, short_name
 from rinkside_envs.env import Env
 from rinkside_envs.game import Game
 from rinkside_envs.replay.recorder import Recorder
+from rinkside_envs.seating import one_seat
 from rinkside_envs.viewer.camera import Camera
 from rinkside_envs.viewer.live import hosted_game
 from rinkside_envs.viewer.playing import Session
@@ -32,29 +33,38 @@ def play_in_window(
     name: str | None,
     experiment: str | None,
     *,
+    teammate: str | None,
     address: str,
     difficulty: int,
     record: Path | None,
     matches: int | None,
     seed: int | None,
 ) -> None:
-    settings, game = _find_game(name, experiment, address)
+    settings, game = _find_game(name, teammate, experiment, address)
     camera = Camera(game.info.name)
     if name is None and not address:
-        name = game.info.strongest_bot
+        name = game.info.bots[-1] if game.info.bots and game.info.seats > 1 else None
     if name is None and difficulty != FULL_STRENGTH:
         raise UserError("--difficulty weakens a policy, so name one to play against")
     opponent = None if name is None else contestant(load_player(name, game), game, difficulty)
     shown = STRANGER if name is None else short_name(name)
-    recorder = Recorder(game, record, PERSON, shown) if record else None
+    if teammate and len(game.info.team_seats) == game.info.seats:
+        raise UserError(f"--with names your teammates, but in {game.info.name} you have none")
+    mate = contestant(load_player(teammate, game), game) if teammate else None
+    recorder = Recorder(game, record, PERSON, shown, teammate) if record else None
     random = np.random.default_rng(seed)
     seeds = (int(random.integers(MAX_WHOLE_NUMBER)) for _ in itertools.count())
     with (
-        _connect(settings, address, every_seat=callable(opponent)) as link,
+        _connect(
+            settings, address, every_seat=bool(mate) or not isinstance(opponent, str | None)
+        ) as link,
         Window(camera, game.info.name) as window,
         recorder or contextlib.nullcontext(),
     ):
-        session = Session(window, Env(game, link), opponent, shown, recorder)
+        env = Env(game, link, one_seat(link))
+        session = Session(
+            window, env, opponent, shown, recorder, mate, teammate and short_name(teammate)
+        )
         results = itertools.islice(session.play(seeds, settings.options), matches)
         for number, result in enumerate(results, start=1):
             print(f"match {number}: {result}", flush=True)
@@ -62,14 +72,16 @@ def play_in_window(
         print(f"watch the last one again: rinkside watch {shlex.quote(str(recorder.saved[-1]))}")
 
 
-def _find_game(name: str | None, experiment: str | None, address: str) -> tuple[Settings, Game]:
+def _find_game(
+    name: str | None, teammate: str | None, experiment: str | None, address: str
+) -> tuple[Settings, Game]:
     """A running host says which game it plays, unless a policy or an experiment does."""
     if address and not experiment:
         with join(address, seats=0) as link:
             game = hosted_game(link)
-        if name is None or name in game.info.bots:
+        if {name, teammate} <= {None, *game.info.bots}:
             return Settings(game=game.info.name), game
-    return game_of([name or ""], experiment, address)
+    return game_of([name or "", teammate or ""], experiment, address)
 
 
 def _connect(

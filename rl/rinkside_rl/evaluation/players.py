@@ -1,19 +1,27 @@
 """Turns what a user names as a player into something that plays."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from rinkside_envs.env import Contestant, Controller
+from rinkside_envs.env import Contestant
 from rinkside_envs.game import EXTERNAL, Game
+from rinkside_envs.random_controller import RANDOM
 from rinkside_envs.registry import game_names
 from rinkside_proto.errors import UserError, unknown
 from rinkside_rl.config.experiment import load_settings
 from rinkside_rl.config.games import attached, find_game, launch_command
+from rinkside_rl.config.resolution import scripts
 from rinkside_rl.config.settings import Settings
 from rinkside_rl.evaluation.difficulty import FULL_STRENGTH, LEVELS, Delayed
 from rinkside_rl.model.policy import Policy
-from rinkside_rl.rollout.controllers import PhaseController, PolicyController
+from rinkside_rl.rollout.controllers import (
+    PhaseController,
+    PolicyController,
+    beside,
+    contestant_for,
+    fixed_contestants,
+)
 from rinkside_rl.storage.location import fetched
 from rinkside_rl.storage.policy_file import read_policy
 from rinkside_rl.storage.run_folder import (
@@ -60,7 +68,7 @@ def game_of(
 
 def load_player(name: str, game: Game) -> Player:
     """A built-in bot's name, the policy in a file or a run folder, or a policy for each phase."""
-    if name in game.info.bots:
+    if name in game.info.bots or (name == RANDOM and not os.path.exists(name)):
         return name
     if parts := phase_policies(name):
         if set(parts) != set(game.phases):
@@ -70,7 +78,7 @@ def load_player(name: str, game: Game) -> Player:
         return tuple(fitting_policy(Path(fetched(parts[phase])), game) for phase in game.phases)
     if not os.path.exists(name := fetched(name)):
         raise UserError(
-            f"there is no such file or folder, and an {unknown('bot', name, game.info.bots)}"
+            f"there is no such file or folder, and an {unknown('bot', name, scripts(game.info))}"
         )
     return fitting_policy(Path(name), game)
 
@@ -88,17 +96,29 @@ def contestant(
 ) -> Contestant:
     """Without a seed, a policy that samples does so in a new way each time."""
     delay, temperature = LEVELS[difficulty]
-    if isinstance(player, str):
-        if difficulty != FULL_STRENGTH:
-            raise UserError(f"--difficulty weakens a policy, but {player} is a built-in bot")
-        return player
-    controller: Controller = (
-        PolicyController(player, game, temperature, seed)
-        if isinstance(player, Policy)
-        else PhaseController(
-            [PolicyController(brain, game, temperature, seed) for brain in player], game
-        )
-    )
-    decisions = round(delay * game.info.tick_rate / game.info.decision_ticks)
+    if isinstance(player, str) and difficulty != FULL_STRENGTH:
+        raise UserError(f"--difficulty weakens a policy, but {player} is a built-in bot")
+    if isinstance(player, tuple):
+        brains = [PolicyController(brain, game, temperature, seed) for brain in player]
+        return _delayed(PhaseController(brains, game), delay, game)
+    return _delayed(contestant_for(player, game, temperature, seed), delay, game)
+
+
+def usual_rivals(
+    player: Player, opponent: Player | None, game: Game, seed: int
+) -> Contestant | None:
+    """The opponent, but for the roles that were frozen or scripted in the player's training."""
+    fixed = fixed_contestants(player, game, 0.0, seed) if isinstance(player, Policy) else {}
+    return beside(fixed, contestant(opponent, game, seed=seed) if opponent else None, game)
+
+
+def _delayed(own: Contestant, seconds: float, game: Game) -> Contestant:
+    if isinstance(own, Mapping):
+        return {
+            role: each and _delayed(each, seconds, game.roles[role]) for role, each in own.items()
+        }
+    decisions = round(seconds * game.info.tick_rate / game.info.decision_ticks)
     # A choice that comes late may have become illegal.
-    return Delayed(controller, decisions) if decisions and not game.spaces.masked else controller
+    return (
+        Delayed(own, decisions) if callable(own) and decisions and not game.spaces.masked else own
+    )

@@ -11,14 +11,24 @@ from rich.table import Table
 from rich.text import Text
 
 from rinkside_envs.connection import connect
+from rinkside_envs.env import Contestant
 from rinkside_envs.registry import game_names
 from rinkside_envs.replay.recorder import Recorder
 from rinkside_proto.errors import UserError
 from rinkside_rl.config.games import locate
-from rinkside_rl.config.resolution import NOBODY, check_choices, match_limit
+from rinkside_rl.config.resolution import (
+    IDLE,
+    NOBODY,
+    check_choices,
+    has_opponent,
+    match_limit,
+    most_matches,
+    usual_opponent,
+)
 from rinkside_rl.evaluation.difficulty import FULL_STRENGTH
 from rinkside_rl.evaluation.matches import MAX_SLOTS, evaluate, shortfall, slots_for, step_limit
-from rinkside_rl.evaluation.players import contestant, game_of, load_player
+from rinkside_rl.evaluation.players import contestant, game_of, load_player, usual_rivals
+from rinkside_rl.evaluation.summary import Evaluation
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.rollout.ratings import Pairing, fit_ratings
 from rinkside_rl.rollout.results import Outcome
@@ -37,11 +47,18 @@ class Tournament:
     ) -> None:
         self.settings, self.game = game_of(names, experiment)
         check_choices("", self.settings, self.game)
-        if len(names) > 1 and self.game.info.seats == 1:
-            raise UserError(f"{self.game.info.name} has one seat; evaluate one player at a time")
+        if len(names) > 1 and not self.game.info.has_rivals:
+            what = "team" if self.game.info.seats > 1 else "seat"
+            raise UserError(f"{self.game.info.name} has one {what}; evaluate one player at a time")
         self._players = {name: load_player(name, self.game) for name in names}
         self._matches, self._seed = matches, seed
         self.max_steps = max_steps or step_limit(self._players.values())
+
+    def usual_opponent(self, name: str) -> str:
+        """NOBODY if the player's frozen and scripted roles fill the other seats."""
+        player = self._players[name]
+        roles = player.trained if isinstance(player, Policy) else self.game.by_role
+        return usual_opponent(self.game) if has_opponent(roles, self.game) else NOBODY
 
     def play(
         self,
@@ -49,19 +66,27 @@ class Tournament:
         against: str | None,
         difficulty: int = FULL_STRENGTH,
         record: Path | None = None,
-    ) -> Outcome:
-        settings, game = self.settings, self.game
-        player = contestant(self._players[name], game, difficulty, self._seed)
-        rival = against and self._players.get(against, against)
-        opponent = contestant(rival, game, seed=self._seed + 1) if rival else None
-        most = MAX_SLOTS if settings.game in game_names() else match_limit(settings, game)
+        every_team: bool = False,
+    ) -> Evaluation:
+        """A policy takes the teams of the roles that it trained, unless it is to take every one."""
+        settings, game, own = self.settings, self.game, self._players[name]
+        if against:
+            opponent: Contestant | None = contestant(
+                self._players[against], game, seed=self._seed + 1
+            )
+        else:
+            against = None if (usual := self.usual_opponent(name)) in (IDLE, NOBODY) else usual
+            opponent = usual_rivals(own, against, game, self._seed + 1)
+        built_in = settings.game in game_names()
+        most = min(MAX_SLOTS, most_matches(game)) if built_in else match_limit(settings, game)
+        slots = slots_for(self._matches, most, len(game.info.team_seats))
         with contextlib.ExitStack() as stack:
             recorder = record and stack.enter_context(Recorder(game, record, name, against or ""))
-            link = stack.enter_context(connect(locate(settings, slots_for(self._matches, most))))
+            link = stack.enter_context(connect(locate(settings, slots)))
             return evaluate(
                 game,
                 link,
-                player,
+                contestant(own, game, difficulty, self._seed),
                 opponent,
                 self._matches,
                 seed=self._seed,
@@ -69,6 +94,7 @@ class Tournament:
                 options=settings.options,
                 max_steps=self.max_steps,
                 after_step=recorder.note if recorder else None,
+                roles=own.trained if isinstance(own, Policy) and not every_team else None,
             )
 
     def shortfall(self, name: str, against: str | None, outcome: Outcome) -> str:
@@ -83,8 +109,10 @@ class Tournament:
         return shortfall(outcome, player, rival)
 
     def cross_table(self) -> CrossTable:
-        pairs = itertools.combinations(self._players, 2)
-        outcomes = {pair: self.play(*pair) for pair in pairs}
+        """With more than two teams, one against many is not the reverse of many against one."""
+        many = len(self.game.info.team_seats) > 2
+        pairs = (itertools.permutations if many else itertools.combinations)(self._players, 2)
+        outcomes = {pair: self.play(*pair, every_team=True) for pair in pairs}
         pairings = [Pairing(*pair, o.matches, o.points * o.matches) for pair, o in outcomes.items()]
         ratings = fit_ratings(pairings, self.game.ratings)
         return CrossTable(dict(sorted(ratings.items(), key=lambda item: -item[1])), outcomes)
@@ -93,11 +121,11 @@ class Tournament:
 @dataclass(frozen=True)
 class CrossTable:
     ratings: dict[str, float]  # best first
-    outcomes: dict[tuple[str, str], Outcome]  # each pairing once
+    outcomes: dict[tuple[str, str], Evaluation]
 
     def as_json(self) -> dict[str, Any]:
         pairings = [
-            {"player": player, "against": against, **vars(outcome)}
+            {"player": player, "against": against, **outcome.as_json()}
             for (player, against), outcome in self.outcomes.items()
         ]
         return {"ratings": self.ratings, "pairings": pairings}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rinkside_envs.connection import join
+from rinkside_envs.random_controller import RANDOM
 from rinkside_envs.replay.file import SUFFIX, is_replay, read_replay
 from rinkside_envs.replay.playback import Playback
 from rinkside_envs.viewer.camera import Camera, Footage
@@ -56,13 +57,18 @@ def watch_players(
 
     settings, game = game_of([player, against or ""], experiment)
     camera = Camera(game.info.name)
-    if against and game.info.seats == 1:
-        raise UserError(f"{game.info.name} has one seat, so there is nobody to play against")
-    names = [player, *[against or game.info.bots[-1]] * (game.info.seats - 1)]
+    if against and not game.info.has_rivals:
+        what = "team" if game.info.seats > 1 else "seat"
+        raise UserError(f"{game.info.name} has one {what}, so there is nobody to play against")
+    rival = against or game.info.strongest_bot or RANDOM
+    names = [rival if team else player for team in game.info.team_of]
     seed = secrets.randbelow(MAX_WHOLE_NUMBER) if seed is None else seed
-    players = [load_player(name, game) for name in names]
-    replay = simulate_players(game, players, names, seed, settings.options)
-    _show(camera, Playback(replay), f"{' against '.join(replay.names)}, seed {seed}", showing)
+    players = {name: load_player(name, game) for name in dict.fromkeys(names)}
+    replay = simulate_players(
+        game, [*map(players.__getitem__, names)], names, seed, settings.options
+    )
+    teams = (replay.names[seats[0]] for seats in game.info.team_seats[:2])
+    _show(camera, Playback(replay), f"{' against '.join(teams)}, seed {seed}", showing)
 
 
 def watch_host(address: str, slot: int, showing: Showing) -> None:

@@ -21,10 +21,11 @@ def export(player: Path, *, onnx: Path | None = None, godot: Path | None = None)
     files = {}
     if onnx:
         _check_target("--onnx", onnx, ".onnx")
-        files[onnx] = _onnx_model(policy)
+        for role, own in _with_networks(policy).items():  # each has inputs of its own
+            files[onnx.with_suffix(f".{role}.onnx") if role else onnx] = _onnx_model(own)
     if godot:
         _check_target("--godot", godot, ".tres")
-        files[godot] = godot_resource(policy)
+        files[godot] = godot_resource(_with_networks(policy))
     for path, content in files.items():
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -32,6 +33,13 @@ def export(player: Path, *, onnx: Path | None = None, godot: Path | None = None)
         except OSError as error:
             raise UserError(f"cannot write {path}: {error.strerror}") from error
     return list(files)
+
+
+def _with_networks(policy: Policy) -> dict[str, Policy]:
+    """Each role's policy, unless a script plays it."""
+    return {
+        role: own for role, own in policy.by_role.items() if role not in policy.metadata.scripts
+    }
 
 
 def _check_target(flag: str, path: Path, suffix: str) -> None:

@@ -5,6 +5,7 @@ fours and weights in 4 × 4 blocks, which the engine multiplies in one operation
 """
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -27,9 +28,19 @@ from rinkside_rl.model.policy import Policy
 LANES = 4
 SAMPLING_FORMAT = 2  # an addon that reads only format 1 would take the likeliest action
 LAYER_NORM_FORMAT = 3  # and one that reads up to format 2 would skip the normalisation
+ROLES_FORMAT = 5
 
 
-def godot_resource(policy: Policy) -> bytes:
+def godot_resource(roles: Mapping[str, Policy]) -> bytes:
+    """Of each role's policy. In a game without roles there is one, under the empty name."""
+    each = {role: _entries(policy) for role, policy in roles.items()}
+    entries = each.get("", {"rinkside_format": ROLES_FORMAT, "roles": each})
+    header = '[gd_resource type="Resource" format=3]\n\n[resource]\n'
+    # The inspector hides metadata that starts with "_", and so never draws the weights.
+    return f"{header}metadata/_rinkside = {_literal(entries)}\n".encode()
+
+
+def _entries(policy: Policy) -> dict[str, Any]:
     entries: dict[str, Any] = description(policy.metadata) | {"scale": {}, "layers": []}
     formats = [entries["rinkside_format"]]
     if policy.metadata.stochastic:
@@ -58,9 +69,7 @@ def godot_resource(policy: Policy) -> bytes:
                 entries["deviations"] = deviations.tolist()
     entries["rinkside_format"] = max(formats)
     entries["layers"].append(_layer(*map(np.concatenate, zip(*heads, strict=True))))
-    header = '[gd_resource type="Resource" format=3]\n\n[resource]\n'
-    # The inspector hides metadata that starts with "_", and so never draws the weights.
-    return f"{header}metadata/_rinkside = {_literal(entries)}\n".encode()
+    return entries
 
 
 def _scale(scale: Normalize, repeats: int = 1) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rinkside_envs.game import Game
+from rinkside_rl.config.settings import SELF
 from rinkside_rl.rollout.league import PAST
 from rinkside_rl.rollout.results import Result, Totals
 
@@ -24,11 +25,15 @@ LASTS_LONGER = 1.1  # times the first matches' length
 @dataclass
 class Period:
     totals: Totals = field(default_factory=Totals)
-    fixed: Counter[int] = field(default_factory=Counter)  # outcomes against all but its own past
-    past: Counter[int] = field(default_factory=Counter)
+    fixed: Counter[float] = field(default_factory=Counter)  # points against all but itself
+    past: Counter[float] = field(default_factory=Counter)
 
     def mean(self, name: str) -> float:
         return self.totals[name] / self.totals["matches"]
+
+    def of_role(self, role: str) -> float:
+        """Its mean return."""
+        return self.totals[f"role/{role}/return"] / self.totals[f"role/{role}/matches"]
 
 
 class Stall(NamedTuple):
@@ -36,8 +41,8 @@ class Stall(NamedTuple):
     aim: str  # what the bot should be getting better at
 
 
-def _points(outcomes: Counter[int]) -> float:
-    return (outcomes[1] + outcomes[0] / 2) / max(outcomes.total(), 1)
+def _points(matches: Counter[float]) -> float:
+    return sum(points * count for points, count in matches.items()) / max(matches.total(), 1)
 
 
 class Diagnosis:
@@ -45,7 +50,7 @@ class Diagnosis:
 
     def __init__(self, game: Game, rewards: Mapping[str, float]) -> None:
         self._game = game
-        self._rewards = {term: weight for term, weight in rewards.items() if weight}
+        self._rewards = {k: w for k, w in rewards.items() if w and k not in game.unreported}
         self._whole = Totals()
         self._filling = Period()
         self._opening: Period | None = None
@@ -64,7 +69,8 @@ class Diagnosis:
         for result, count in results.items():
             period = self._filling
             outcomes = period.past if result.opponent.startswith(PAST) else period.fixed
-            outcomes[result.outcome] += count
+            if result.opponent != SELF:
+                outcomes[result.points] += count
             self._lost |= result.outcome < 0
         if not self._opening and self._filling.totals["matches"] >= OPENING_MATCHES:
             self._opening = copy.deepcopy(self._filling)
@@ -88,7 +94,7 @@ class Diagnosis:
         findings = [
             f"The term {term} has a weight but never fired, so it teaches nothing."
             for term in self._rewards
-            if not self._whole[f"size/{term}"]
+            if not self._whole[f"size/{term}"] and term in self._earnable()
         ]
         if _points(self._latest.fixed) < DOING_WELL:
             rise = [*self._empty_rise(self._first, self._latest)]
@@ -101,7 +107,24 @@ class Diagnosis:
     def shares(self) -> list[str]:
         shares = self.reward_shares()
         lines = [f"Share of the return: {_listed(shares)}."] if shares else []
+        if roles := self._role_returns():
+            lines.append(f"Return of each role: {', '.join(roles)}.")
         return lines + [f"Use of {branch}: {_listed(use)}." for branch, use in self._shares.items()]
+
+    def _earnable(self) -> set[str]:
+        """The terms of the roles that are being trained."""
+        roles = self._game.by_role.items()
+        played = (own for role, own in roles if not role or self._whole[f"role/{role}/matches"])
+        return {term for own in played for term in own.rewards}
+
+    def _role_returns(self) -> list[str]:
+        first, latest = self._opening, self._latest or self._filling
+        return [
+            f"{role} {latest.of_role(role):.3g}"
+            + (f" (at first {first.of_role(role):.3g})" if first else "")
+            for role in self._game.roles
+            if all(each.totals[f"role/{role}/matches"] for each in (first or latest, latest))
+        ]
 
     def _empty_rise(self, first: Period, latest: Period) -> Iterable[str]:
         before, now = first.mean("return"), latest.mean("return")
@@ -131,7 +154,7 @@ class Diagnosis:
         has_winners = self._whole["matches_with_winner"] > 0
         if self._lost and not has_winners:
             return self._stalled_survival(first, latest)
-        if not has_winners and self._game.info.seats == 1:
+        if not has_winners and (not self._game.info.has_rivals or self._game.roles):
             return self._stalled_objective(first, latest, culprit)
         if not (first.fixed and latest.fixed):
             best = self._best_against_past

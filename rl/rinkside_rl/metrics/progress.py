@@ -4,6 +4,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterable
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Self
 
@@ -24,15 +25,16 @@ def plain_console(stderr: bool = False) -> Console:
 class Display:
     """Writes to standard error, which leaves standard output to the result."""
 
-    def __init__(self, stop: Stop, first_steps: int, has_winner: bool) -> None:
+    def __init__(self, stop: Stop, first_steps: int, has_rivals: bool) -> None:
         self._stop = stop
         self._first_steps = first_steps
-        self._result = "results/win_rate" if has_winner else "results/return"
+        self._has_rivals = has_rivals
+        self._decided = False  # whether any match has been won or lost
         self._console = plain_console(stderr=True)
         columns = (
             BarColumn(bar_width=20),
             TaskProgressColumn(),
-            TextColumn("{task.description}"),
+            TextColumn("{task.description}", markup=False),
             TimeElapsedColumn(),
         )
         self._bar = Progress(
@@ -57,6 +59,7 @@ class Display:
         for message in report.messages:
             self.say(message)
         self._latest |= report.scalars
+        self._decided |= self._latest.get("results/draw_rate", 1) < 1
         status = self._status(report.steps)
         self._bar.update(self._task, completed=self._share_done(report), description=status)
         if self._bar.disable and report.seconds > self._line_at:
@@ -77,10 +80,15 @@ class Display:
 
     def _status(self, steps: int) -> str:
         parts = [f"{steps:,} steps", f"{self._latest.get('speed/steps_per_second', 0):,.0f}/s"]
-        if (result := self._latest.get(self._result)) is not None:
-            parts.append(
-                f"wins {result:.0%}" if self._result.endswith("rate") else f"return {result:.4g}"
-            )
+        latest = self._latest
+        roles = {
+            tag.split("/")[1]: v for tag, v in latest.items() if fnmatch(tag, "roles/*/return")
+        }
+        if self._has_rivals and self._decided:
+            parts.append(f"wins {latest['results/win_rate']:.0%}")
+        elif not roles and "results/return" in latest:
+            parts.append(f"return {latest['results/return']:.4g}")
+        parts += (f"{role} {value:.3g}" for role, value in roles.items())
         return "  ".join(parts)
 
     def _share_done(self, report: Report) -> float:

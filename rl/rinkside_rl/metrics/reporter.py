@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from rinkside_envs.game import Game
+from rinkside_rl.config.resolution import NOBODY
+from rinkside_rl.config.settings import SELF
 from rinkside_rl.metrics import scalars
 from rinkside_rl.metrics.diagnosis import Diagnosis
 from rinkside_rl.metrics.event_writer import EventWriter
@@ -51,16 +53,17 @@ class Reporter:
         self.totals.add(fragment.totals)
         self.results += fragment.results
         self.messages += fragment.output.splitlines()
-        if actions := fragment.actions:
+        for actions in fragment.actions:
             self._actions = actions.after(self._actions) if self._actions else actions
 
     def report(
         self, steps: int, seconds: float, workers: int, troubles: Iterable[str], last: bool
     ) -> Report:
         totals, results, self.totals, self.results = self.totals, self.results, Totals(), Counter()
-        shares = self._actions.shares(self._game.spaces) if self._actions else {}
+        shares = self._actions.shares(self._game) if self._actions else {}
         found = scalars.system_scalars(totals, seconds - self.seconds) | {"speed/workers": workers}
         found |= scalars.match_scalars(totals, results, self._league.conditions.rewards)
+        found |= scalars.role_scalars(totals, self._game.roles)
         found |= scalars.action_scalars(shares) | self._league_scalars(results)
         if seconds:
             self.events.scalars(found, steps)
@@ -88,7 +91,8 @@ class Reporter:
 
     def _league_scalars(self, results: Counter[Result]) -> Scalars:
         league, found = self._league, {}
-        if results and self._game.info.seats > 1:
+        results = Counter({r: n for r, n in results.items() if r.opponent not in (SELF, NOBODY)})
+        if results:
             found = scalars.opponent_scalars(results) | {"league/rating": league.rating()}
         if league.state.stage or league.conditions.until:
             found["league/stage"] = league.state.stage

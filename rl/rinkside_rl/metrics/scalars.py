@@ -1,7 +1,7 @@
 """Turns a few seconds' totals into the numbers that are charted. docs/charts.md explains each."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 
 from rinkside_rl.config.settings import SELF
@@ -33,6 +33,15 @@ def match_scalars(
         scalars[f"terms/{term}"] = totals[f"term/{term}"] / outcome.matches
         scalars[f"rewards/{term}"] = weight * scalars[f"terms/{term}"]
     return scalars
+
+
+def role_scalars(totals: Totals, roles: Iterable[str]) -> Scalars:
+    return {
+        f"roles/{role}/{chart}": totals[f"role/{role}/{name}"] / matches
+        for role in roles
+        if (matches := totals[f"role/{role}/matches"])
+        for chart, name in (("return", "return"), ("win_rate", "wins"))
+    }
 
 
 def opponent_scalars(results: Counter[Result]) -> Scalars:

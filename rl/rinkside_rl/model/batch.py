@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from rinkside_envs.game import Floats
 
+MOSTLY = 0.75  # with a larger share of the rows in use, picking them out saves no time
+
 Observations = dict[str, NDArray[Any]]
 """By group: float32, bytes, flags, or the bits of bf16, which NumPy lacks, as int16."""
 
@@ -24,6 +26,8 @@ class Batch(NamedTuple):
     actions: Floats
     log_p: Floats  # under the policy that played
     rewards: Floats
+    role: str = ""  # of all its players
+    team_acting: NDArray[np.bool_] | None = None  # like `acting`, for anyone on a team of several
 
     @property
     def steps(self) -> int:

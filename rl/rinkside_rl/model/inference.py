@@ -2,9 +2,10 @@
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from rinkside_envs.game import Floats
-from rinkside_rl.model.batch import Observations
+from rinkside_rl.model.batch import MOSTLY, Observations
 from rinkside_rl.model.distribution import Distribution
 from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Policy
@@ -37,6 +38,19 @@ class Inference:
         if memory is not None and after is not None:
             memory[:] = after.numpy()
         return outputs.numpy()
+
+    def outputs_for(
+        self, acting: NDArray[np.bool_], observations: Observations, memory: Floats
+    ) -> Floats:
+        """The same, but only those of the acting players mean anything."""
+        if np.count_nonzero(acting) > MOSTLY * len(acting):
+            return self.outputs(observations, memory)
+        outputs = np.zeros((self._means.stop, len(acting)), np.float32)
+        if len(rows := acting.nonzero()[0]):
+            after = memory[rows]
+            outputs[:, rows] = self.outputs({k: v[rows] for k, v in observations.items()}, after)
+            memory[rows] = after
+        return outputs
 
     def noise(self, random: np.random.Generator, *shape: int) -> Floats:
         """[output, *shape]: Gumbel noise for the logits, and normal noise for the means."""

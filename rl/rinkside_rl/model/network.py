@@ -157,6 +157,9 @@ def new_policy(game: Game, model: Model, seed: int) -> Policy:
         own_critic=model.critic == "own",
         memory=model.memory,
     )
+    if game.roles:
+        roles = {role: new_policy(own, model, seed) for role, own in game.roles.items()}
+        return Policy(metadata, {}).with_roles(roles)
     network = Network(metadata.spec)
     network.initialize(seed)
     return Policy(metadata, network.weights())

@@ -1,5 +1,6 @@
 """A trained policy: its weights, and what is known about it. Needs neither Ray nor torch."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from rinkside_envs.game import Game, Spaces
+from rinkside_envs.spaces import NO_SPACES
 from rinkside_proto.errors import UserError
 from rinkside_rl.model.spec import ModelSpec
 
@@ -34,6 +36,8 @@ class Experience:
 
 @dataclass(frozen=True)
 class Metadata:
+    """A policy with `roles` has no network of its own. Each role's weights bear its name."""
+
     game: str
     rules_version: int
     spaces: Spaces
@@ -46,6 +50,9 @@ class Metadata:
     layer_norm: bool = False  # as in a `ModelSpec`; a file of format 1 has neither
     own_critic: bool = False
     memory: int = 0
+    roles: dict[str, Metadata] = field(default_factory=dict)
+    scripts: dict[str, str] = field(default_factory=dict)  # the bots that play roles in its place
+    frozen: bool = False  # of a role that is played, but not trained
 
     @property
     def spec(self) -> ModelSpec:
@@ -61,8 +68,46 @@ class Policy:
     def spec(self) -> ModelSpec:
         return self.metadata.spec
 
+    @property
+    def by_role(self) -> dict[str, Policy]:
+        """Each role's policy. Without roles there is one, under the empty name."""
+        whole, roles = self.metadata, {}
+        for role, own in whole.roles.items():
+            own = (
+                own if own.frozen else replace(own, stochastic=whole.stochastic, steps=whole.steps)
+            )
+            roles[role] = Policy(own, under(role, self.weights))
+        return roles or {"": self}
+
+    @property
+    def trained(self) -> dict[str, Policy]:
+        return {role: own for role, own in self.by_role.items() if not own.metadata.frozen}
+
+    @property
+    def fixed(self) -> dict[str, Policy | str]:
+        """The player of each role that is not trained."""
+        frozen = {role: own for role, own in self.by_role.items() if own.metadata.frozen}
+        return {**frozen, **self.metadata.scripts}
+
+    def with_roles(self, roles: Mapping[str, Policy]) -> Policy:
+        """With these in the place of its own."""
+        if "" in roles:
+            return roles[""]
+        weights = {k: v for role, own in roles.items() for k, v in nest(role, own.weights).items()}
+        own = {role: each.metadata for role, each in roles.items()}
+        return Policy(replace(self.metadata, spaces=NO_SPACES, roles=own), weights)
+
     def changed(self, **metadata: Any) -> Policy:
         return Policy(replace(self.metadata, **metadata), self.weights)
+
+
+def nest[Value](prefix: str, values: dict[str, Value]) -> dict[str, Value]:
+    return {f"{prefix}/{name}": value for name, value in values.items()} if prefix else values
+
+
+def under(prefix: str, tensors: Tensors) -> Tensors:
+    start = prefix and f"{prefix}/"
+    return {key.removeprefix(start): t for key, t in tensors.items() if key.startswith(start)}
 
 
 def check_fit(policy: Policy, game: Game, path: Path) -> None:
@@ -73,12 +118,18 @@ def check_fit(policy: Policy, game: Game, path: Path) -> None:
             f"{path} was trained on {metadata.game} with rules version {metadata.rules_version}, "
             f"but this is {info.name} with rules version {info.rules_version}"
         )
-    if metadata.spaces != game.spaces:
+    if (roles := {*metadata.roles, *metadata.scripts}) != game.roles.keys():
         raise UserError(
-            f"{path} was trained with other observations or actions ({_describe(metadata.spaces)}) "
-            f"than {info.name} has now ({_describe(game.spaces)}); "
-            "`rinkside train --from` carries over what still fits"
+            f"{path} was trained with the roles {sorted(roles)}, but {info.name} now has "
+            f"{sorted(game.roles)}; `rinkside train --from` carries over what still fits"
         )
+    for role, own in policy.by_role.items():
+        if (was := own.metadata.spaces) != (now := game.by_role[role].spaces):
+            raise UserError(
+                f"{path} was trained with other observations or actions ({_describe(was)}) than "
+                f"{role or info.name} has now ({_describe(now)}); "
+                "`rinkside train --from` carries over what still fits"
+            )
 
 
 def _describe(spaces: Spaces) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from rinkside_rl.model.batch import Batch
+from rinkside_rl.model.batch import MOSTLY, Batch
 from rinkside_rl.model.distribution import Distribution
 from rinkside_rl.model.encoders import Groups
 from rinkside_rl.model.network import Network
@@ -95,12 +95,13 @@ class Learner:
     def _outputs(self, prepared: Groups, states: States) -> Tensor:
         """A piece at a time: small ones stay in a CPU's cache, and large ones keep a GPU busy."""
         size = GPU_PIECE if self.device.type == "cuda" else CPU_PIECE
-        if states.sequences is None:
+        if states.sequences is None and len(states.needed) > MOSTLY * len(states.rewards):
             pieces = zip(*(group.split(size) for group in prepared.values()), strict=True)
             groups = (dict(zip(prepared, piece, strict=True)) for piece in pieces)
             return torch.cat([self.network(each) for each in groups], 1)
-        outputs = states.rewards.new_empty(self.network.spec.outputs, len(states.rewards))
-        for piece in states.sequences.split(size // states.sequences.shape[1]):
+        outputs = states.rewards.new_zeros(self.network.spec.outputs, len(states.rewards))
+        units = states.needed[:, None] if states.sequences is None else states.sequences
+        for piece in units.split(size // units.shape[1]):
             numbers = piece.T.flatten()
             outputs[:, numbers] = self.network(_pick(prepared, numbers))
         return outputs

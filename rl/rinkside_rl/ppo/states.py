@@ -34,6 +34,7 @@ class States:
         self.acting = self._padded([batch.acting[:-1] for batch in batches]).float()
         self.steps = self.acting.nonzero()[:, 0]
         self.rows = self._padded([_valued(batch) for batch in batches]).nonzero()[:, 0]
+        self.needed = self._flat([_needed(batch) for batch in batches]).nonzero()[:, 0]
         self.sequences = None
         if MEMORY in self.observations:
             self.observations[GATES] = self._flat([gates(batch) for batch in batches])
@@ -51,7 +52,9 @@ class States:
         parts = zip(self._batches, self._rewards, self._split(values), strict=True)
         return self._padded(
             [
-                estimate_advantages(rewards, own, batch.ends, batch.acting, discount, gae_lambda)
+                estimate_advantages(
+                    rewards, own, batch.ends, batch.acting, discount, gae_lambda, batch.team_acting
+                )
                 * (batch.ends[:-1] == End.RUNNING.value)
                 for batch, rewards, own in parts
             ]
@@ -79,3 +82,10 @@ def _valued(batch: Batch) -> NDArray[np.bool_]:
     valued = batch.acting[:-1].copy()
     valued[0] = batch.ends[0] == End.RUNNING.value
     return valued
+
+
+def _needed(batch: Batch) -> NDArray[np.bool_]:
+    """The states whose outputs are used. Most in which a player waits are not."""
+    needed = batch.acting | (batch.ends != End.RUNNING.value)
+    needed[0] = needed[-1] = True
+    return needed

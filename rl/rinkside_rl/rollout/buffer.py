@@ -6,64 +6,78 @@ import torch
 from rinkside_envs.env import Env
 from rinkside_envs.game import Floats
 from rinkside_proto import End
-from rinkside_rl.model.batch import Batch, Observations
+from rinkside_rl.model.batch import Batch
 from rinkside_rl.model.inference import Inference
 from rinkside_rl.model.precision import as_tensor
 from rinkside_rl.model.spec import INPUTS, MEMORY
 
 
 class RolloutBuffer:
-    """Laid out as a `Batch`. `memory[row]` is each player's state now, which outlasts a buffer."""
+    """One role's, laid out as a `Batch`. `memory[row]` is each player's state, and outlasts it."""
 
-    def __init__(self, horizon: int, env: Env, inference: Inference, memory: Floats) -> None:
-        self.horizon, self._env, self.memory = horizon, env, memory
-        shape, spec = (horizon + 1, env.size), inference.spec
+    def __init__(
+        self, horizon: int, env: Env, role: str, inference: Inference, memory: Floats
+    ) -> None:
+        self.horizon, self.memory = horizon, memory
+        self._env, self._role, self._rows = env, role, env.roles[role].rows
+        shape, spec = (horizon + 1, len(memory)), inference.spec
         # Inputs that the network takes as they are need no more bits than it computes with.
         halved = inference.network.dtype == torch.bfloat16 and spec.groups[0].encoder == "identity"
         inputs = np.zeros((*shape, spec.inputs), np.int16 if halved else np.float32)
         self._seen = np.zeros(inputs.shape[1:], np.float32)
         self._tensors = as_tensor(inputs).unbind(), as_tensor(self._seen)
-        self._groups = env.spaces.allocate(*shape)
+        self._groups = env.roles[role].spaces.allocate(*shape)
         own = {INPUTS: inputs, MEMORY: np.zeros((*shape, spec.memory), np.float32)}
         self._observations = {name: each for name, each in own.items() if each.size} | self._groups
-        self.outputs = np.zeros((spec.means.stop, *shape), np.float32)
-        self.actions = np.zeros((*shape, len(spec.branches) + spec.amounts), np.float32)
-        self.rewards = np.zeros(shape, np.float32)
+        self._outputs = np.zeros((spec.means.stop, *shape), np.float32)
+        self._actions = np.zeros((*shape, len(spec.branches) + spec.amounts), np.float32)
+        self._rewards = np.zeros(shape, np.float32)
         self._ends, self._acting = np.zeros(shape, np.int8), np.zeros(shape, bool)
-        self._inference = inference
+        alone = len(env.game.info.team_seats) == env.game.info.seats
+        self._team_acting = None if alone else np.zeros(shape, bool)
+        self.inference = inference
 
-    def observe(self, t: int) -> Observations:
+    def observe(self, t: int) -> None:
         """Fill time t with the state."""
-        env, (inputs, seen) = self._env, self._tensors
-        env.observe(self._seen)
+        env, rows, (inputs, seen) = self._env, self._rows, self._tensors
+        env.observe(self._seen, self._role)
         inputs[t].copy_(seen)
-        self._ends[t], self._acting[t] = env.end, env.acting
-        observations = {name: array[t] for name, array in self._observations.items()}
+        self._ends[t], self._acting[t] = env.end[rows], env.acting[rows]
+        if self._team_acting is not None:
+            self._team_acting[t] = env.team_acting[rows]
         if self._groups:
-            env.observe_groups({name: observations[name] for name in self._groups})
+            env.observe_groups({name: array[t] for name, array in self._groups.items()}, self._role)
         if self.memory.size:
-            observations[MEMORY][:] = self.memory
-        return observations
+            self._observations[MEMORY][t] = self.memory
 
-    def evaluate(self, t: int, observations: Observations) -> Floats:
-        """The outputs. Memory advances with a decision, and is cleared once a match has ended."""
-        self.outputs[:, t] = outputs = self._inference.outputs(observations, self.memory)
+    def choose(self, t: int, noise: Floats) -> Floats:
+        """The actions. Memory advances with a decision, and is cleared once a match has ended."""
+        inference, acting = self.inference, self._acting[t]
+        observations = {name: array[t] for name, array in self._observations.items()}
+        self._outputs[:, t] = outputs = inference.outputs_for(acting, observations, self.memory)
         if self.memory.size:
-            np.copyto(self.memory, observations[MEMORY], where=~self._acting[t, :, None])
+            np.copyto(self.memory, observations[MEMORY], where=~acting[:, None])
             self.memory[self._ends[t] != End.RUNNING.value] = 0
-        return outputs
+        self._actions[t] = actions = inference.choose(outputs + noise)
+        return inference.playable(actions)
+
+    def reward(self, t: int, rewards: Floats) -> None:
+        """`rewards` are those of all the environment's rows."""
+        self._rewards[t] = rewards[self._rows]
 
     def batch(self, steps: int) -> Batch | None:
         """The first `steps` times, in part as views that the next fragment overwrites."""
         if not self._acting[:steps].any():
             return None
-        actions, states = self.actions.reshape(self.rewards.size, -1), slice(steps + 1)
-        log_p = self._inference.log_p(self.outputs.reshape(-1, len(actions)), actions)
+        actions, states = self._actions.reshape(self._rewards.size, -1), slice(steps + 1)
+        log_p = self.inference.log_p(self._outputs.reshape(-1, len(actions)), actions)
         return Batch(
             {name: array[states] for name, array in self._observations.items()},
             self._ends[states],
             self._acting[states],
-            self.actions[:steps],
-            log_p.reshape(self.rewards.shape)[:steps],
-            self.rewards[:steps],
+            self._actions[:steps],
+            log_p.reshape(self._rewards.shape)[:steps],
+            self._rewards[:steps],
+            self._role,
+            None if self._team_acting is None else self._team_acting[states],
         )

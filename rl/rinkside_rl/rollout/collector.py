@@ -5,19 +5,23 @@ import time
 import numpy as np
 import torch
 
-from rinkside_envs.env import Env
+from rinkside_envs.env import Contestant, Env
 from rinkside_envs.game import Floats, Ints
 from rinkside_proto import End
 from rinkside_proto.errors import UserError
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
+from rinkside_rl.config.resolution import NOBODY
+from rinkside_rl.config.settings import SELF
 from rinkside_rl.model.inference import Inference
 from rinkside_rl.model.precision import uses_bf16
 from rinkside_rl.rollout.action_statistics import ActionStatistics
 from rinkside_rl.rollout.buffer import RolloutBuffer
-from rinkside_rl.rollout.controllers import PolicyController
+from rinkside_rl.rollout.controllers import beside, contestant_for, fixed_contestants
 from rinkside_rl.rollout.exploration import hold_noise
+from rinkside_rl.rollout.match_totals import MatchTotals
 from rinkside_rl.rollout.messages import Assignment, Fragment
 from rinkside_rl.rollout.results import Result, Totals
+from rinkside_rl.rollout.self_play import mirror_slots, other_opponents
 from rinkside_rl.rollout.stagger import Stagger
 
 EXAM_SEEDS = 1_000_000
@@ -28,15 +32,22 @@ IDLE_SHARE = 1 / 32
 
 
 class Collector:
+    """The environment's rows are the players that learn."""
+
     def __init__(self, env: Env, assignment: Assignment, rng: np.random.Generator) -> None:
-        self.env, self.run, self._rng = env, assignment.run, rng
-        config, slots = assignment.config, len(env.slots)
-        bf16 = uses_bf16(config.precision, torch.device("cpu"))
-        self._inference = Inference(assignment.policy, bf16)
-        memory = np.zeros((env.size, self._inference.spec.memory), np.float32)
-        self._buffer = RolloutBuffer(1, env, self._inference, memory)
-        self._stagger = Stagger(config.usual_horizon, rng)
-        self._rivals: dict[str, PolicyController] = {}
+        self.env, self._rng = env, rng
+        self._run, slots = assignment.run, len(env.slots)
+        self._mirrored = mirror_slots(assignment.conditions.opponents, slots)
+        bf16 = uses_bf16(assignment.config.precision, torch.device("cpu"))
+        self._buffers = {}
+        for role, own in env.roles.items():
+            inference = Inference(assignment.policy.by_role[role], bf16)
+            memory = np.zeros((len(own.players.slots), inference.spec.memory), np.float32)
+            self._buffers[role] = RolloutBuffer(1, env, role, inference, memory)
+        self._stagger = Stagger(assignment.config.usual_horizon, rng)
+        self._totals = MatchTotals(env)
+        self._fixed = fixed_contestants(assignment.policy, env.game, 1.0, self._seed())
+        self._rivals: dict[str, Contestant] = {}
         self._opponents = np.empty(slots, object)  # of each slot's match, as are the next two
         self._stages, self._began_at = np.zeros((2, slots), np.int64)
         self._decisions = np.zeros(env.size, np.int64)  # of each player, in its match
@@ -45,43 +56,61 @@ class Collector:
         self._take(assignment)
         self._begin(env.slots)
 
+    def suits(self, assignment: Assignment) -> bool:
+        """Whether that needs the same rows, for the same run."""
+        mirrored = mirror_slots(assignment.conditions.opponents, len(self.env.slots))
+        return (assignment.run, mirrored) == (self._run, self._mirrored)
+
     def fill(self, fragment: Fragment, assignment: Assignment, steps: int) -> None:
         """Play into the fragment. If the link fails, it still gets the steps played until then."""
         self._take(assignment)
         fragment.realtime, watch = self.env.link.realtime, _Stopwatch(fragment.totals)
-        if steps != self._buffer.horizon:
-            self._buffer = RolloutBuffer(steps, self.env, self._inference, self._buffer.memory)
-        noise = self._inference.noise(self._rng, steps, self.env.size)
-        hold_noise(noise, assignment.exploring, self._rng)
+        buffers, noise = self._buffers, self._prepare_buffers(steps)
         watch.lap("seconds_policy")
         t, until = 0, time.monotonic() + assignment.config.max_seconds
         try:
             for t in range(steps + 1):
-                observations = self._buffer.observe(t)
+                for buffer in buffers.values():
+                    buffer.observe(t)
                 watch.lap("seconds_task")
                 if t == steps or (t and time.monotonic() > until):
                     break
-                outputs = self._buffer.evaluate(t, observations)
-                self._buffer.actions[t] = actions = self._inference.choose(outputs + noise[:, t])
+                actions = {role: own.choose(t, noise[role][:, t]) for role, own in buffers.items()}
                 watch.lap("seconds_policy")
-                self._step(self._inference.playable(actions), fragment, watch)
-                self._buffer.rewards[t] = self.env.rewards
+                self._step(actions, fragment, watch)
+                rewards = self.env.rewards
+                for buffer in buffers.values():
+                    buffer.reward(t, rewards)
         finally:
-            if batch := self._buffer.batch(t):
-                fragment.batch = batch
+            for batch in filter(None, (buffer.batch(t) for buffer in buffers.values())):
+                game = assignment.game.by_role[batch.role]
+                fragment.batches.append(batch)
                 fragment.totals["steps_paid"] += int(np.count_nonzero(batch.rewards > 0))
-                fragment.actions = ActionStatistics.of(batch, assignment.game, self._rng)
+                fragment.actions.append(ActionStatistics.of(batch, game, self._rng))
             watch.lap("seconds_task")
 
     def abandon(self, fragment: Fragment) -> None:
         """Count what the loss of the link has cost."""
         self._record_ended(fragment)
-        running = np.count_nonzero(self.env.end == End.RUNNING)
+        running = np.count_nonzero(self.env.match_end == End.RUNNING)
         fragment.totals.add(Totals(matches_cut=int(running), links_lost=1))
 
-    def _step(self, actions: Floats, fragment: Fragment, watch: _Stopwatch) -> None:
+    def _prepare_buffers(self, steps: int) -> dict[str, Floats]:
+        """Returns each role's noise for a fragment of so many steps."""
+        noise = {}
+        for role, own in self._buffers.items():
+            if steps != own.horizon:
+                self._buffers[role] = RolloutBuffer(
+                    steps, self.env, role, own.inference, own.memory
+                )
+            noise[role] = own.inference.noise(self._rng, steps, len(own.memory))
+            hold_noise(noise[role], self._assignment.exploring, self._rng)
+        return noise
+
+    def _step(self, actions: dict[str, Floats], fragment: Fragment, watch: _Stopwatch) -> None:
         self._decisions += self.env.acting
-        self.env.act(actions)
+        for role, own in actions.items():
+            self.env.act(own, role)
         watch.lap("seconds_task")
         ended = self.env.step()
         watch.lap("seconds_game")
@@ -98,55 +127,52 @@ class Collector:
 
     def _take(self, assignment: Assignment) -> None:
         self._assignment, game = assignment, assignment.game
-        self._inference.network.load(assignment.policy.weights)
+        for role, policy in assignment.policy.trained.items():
+            if role in self._buffers:
+                self._buffers[role].inference.network.load(policy.weights)
         self.env.weights = game.weights(assignment.conditions.rewards)
-        if assignment.rivals and len(self.env.link.seats) < game.info.seats:
-            raise UserError("playing against a policy needs every seat of the host")
+        self._mix = other_opponents(assignment.conditions.opponents, len(self.env.slots))
+        players = {name: assignment.rivals.get(name, name) for name in self._mix if name != NOBODY}
         self._rivals = {
-            name: self._rivals.get(name)
-            or PolicyController(policy, game, 1.0, int(self._rng.integers(2**63)))
-            for name, policy in assignment.rivals.items()
+            name: self._rivals.get(name) or contestant_for(player, game, 1.0, self._seed())
+            for name, player in players.items()
         }
+        if self._rivals.keys() - game.info.bots and len(self.env.link.seats) < game.info.seats:
+            raise UserError("playing against a policy needs every seat of the host")
 
     def _begin(self, slots: Ints) -> None:
-        assignment, info, rng = self._assignment, self.env.link.game, self._rng
-        mix = assignment.conditions.opponents
+        assignment, info, rng, mix = self._assignment, self.env.link.game, self._rng, self._mix
         options = {**assignment.conditions.options, **assignment.game.training_options}
         delay = assignment.config.link.delay_at(assignment.policy.metadata.steps)
         picks = rng.choice(len(mix), len(slots), p=list(mix.values())) if len(mix) > 1 else 0
+        picks = np.where(slots < self._mirrored, len(mix), picks)
         self._stages[slots], self._began_at[slots] = assignment.stage, self._steps
         self._decisions[self.env.rows_in(slots)] = 0
-        for pick, name in enumerate(mix):
-            if len(chosen := slots[np.broadcast_to(picks == pick, slots.shape)]):
+        for pick, name in enumerate((*mix, SELF)):
+            if len(chosen := slots[picks == pick]):
                 self._opponents[chosen] = name
-                opponent = name if name in info.bots else self._rivals.get(name)
+                others = beside(self._fixed, self._rivals.get(name), assignment.game)
                 seeds = rng.integers(FIRST_EXAM_SEED, size=len(chosen))
                 delays = rng.integers(int(delay * info.decision_ticks) + 1, size=len(chosen))
-                self.env.begin(chosen, seeds, opponent, options=options, delays=delays)
+                self.env.begin(chosen, seeds, others, options=options, delays=delays)
 
     def _record_ended(self, fragment: Fragment) -> Ints:
-        """Count each player's match that has ended since the last call. Returns their slots."""
+        """Count each match that has ended since the last call. Returns their slots."""
         env, ended = self.env, np.array(self._ended, np.int32)
         self._ended, self._idle_steps = [], 0
-        rows = env.rows_in(ended)
-        slots, outcomes = env.players.slots[rows], env.results(rows).astype(int).tolist()
-        stages, returns = self._stages[slots].tolist(), env.returns[rows].astype(float)
-        fragment.results.update(map(Result, self._opponents[slots], stages, outcomes, strict=True))
-        totals, terms = fragment.totals, env.totals[rows].astype(float)
-        totals["matches"] += len(rows)
-        totals["matches_cut"] += int(np.count_nonzero(env.end[rows] == End.CUT.value))
-        totals["matches_with_winner"] += int(
-            (env.link.board["seats"]["result"][slots] > 0).any(1).sum()
-        )
-        totals["match_steps"] += int(self._decisions[rows].sum())
-        totals["return"] += float(returns.sum())
-        totals["return_squared"] += float(returns @ returns)
-        for kind, values in {"term": terms, "size": abs(terms), "paid": terms > 0}.items():
-            for term, total in zip(
-                self._assignment.game.rewards, values.sum(0).tolist(), strict=True
-            ):
-                totals[f"{kind}/{term}"] += total
+        if len(ended):
+            results, _, points = env.standings(ended)
+            columns = self._opponents[ended], self._stages[ended], results.astype(int), points
+            fragment.results.update(map(Result, *(each.tolist() for each in columns), strict=True))
+            totals, winners = fragment.totals, env.link.board["seats"]["result"][ended] > 0
+            totals.add(self._totals.of(ended))
+            totals["matches_cut"] += int(np.count_nonzero(env.match_end[ended] == End.CUT.value))
+            totals["matches_with_winner"] += int(winners.any(1).sum())
+            totals["match_steps"] += float(self._totals.mean(self._decisions, ended).sum())
         return ended
+
+    def _seed(self) -> int:
+        return int(self._rng.integers(2**62))
 
 
 class _Stopwatch:

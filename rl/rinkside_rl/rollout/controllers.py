@@ -1,21 +1,60 @@
 """Lets policies play seats from this end of the link."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import cast
 
 import numpy as np
 
-from rinkside_envs.env import Controller
+from rinkside_envs.env import Contestant, Controller
 from rinkside_envs.game import Floats, Game, PhasedTask, Players
 from rinkside_envs.observer import deciding, observe_groups
+from rinkside_envs.random_controller import RandomController
 from rinkside_proto.table import Board, Records
 from rinkside_rl.model.inference import Inference
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.model.spec import INPUTS, MEMORY
 
 
+def contestant_for(
+    player: Policy | str, game: Game, temperature: float = 0.0, seed: int | None = 0
+) -> Contestant:
+    """What plays any seat as this policy or script does."""
+    if player in game.info.bots:
+        return str(player)
+    if not game.roles:
+        if isinstance(player, str):
+            return RandomController(game, seed)
+        return PolicyController(player, game, temperature, seed)
+    players = {} if isinstance(player, str) else {**player.by_role, **player.fixed}
+    seeds = np.random.default_rng(seed).integers(2**63, size=len(game.roles)).tolist()
+    return {
+        role: contestant_for(players.get(role, player), own, temperature, own_seed)
+        for (role, own), own_seed in zip(game.roles.items(), seeds, strict=True)
+    }
+
+
+def fixed_contestants(
+    policy: Policy, game: Game, temperature: float, seed: int
+) -> dict[str, Contestant]:
+    """For the roles that the policy does not train. They play on every team."""
+    return {
+        role: contestant_for(player, game.roles[role], temperature, seed + number)
+        for number, (role, player) in enumerate(policy.fixed.items())
+    }
+
+
+def beside(
+    fixed: Mapping[str, Contestant], others: Contestant | None, game: Game
+) -> Contestant | None:
+    """The fixed contestants in their roles, and another in all the rest."""
+    return {role: fixed.get(role, others) for role in game.roles} if fixed else others
+
+
 class PolicyController:
-    """Samples at the temperature. Without one, it acts in the way that the policy records."""
+    """For the seats of one role.
+
+    It samples at the temperature. Without one, it acts in the way that the policy records.
+    """
 
     def __init__(
         self, policy: Policy, game: Game, temperature: float = 0.0, seed: int | None = 0
@@ -35,7 +74,8 @@ class PolicyController:
             self._task.observe(board, players, observations[INPUTS])
         if units := self._memories.units:
             observations[MEMORY] = self._memories.read(board, players)
-        outputs = inference.outputs(observations, memory := np.empty((count, units), np.float32))
+        memory = np.zeros((count, units), np.float32)
+        outputs = inference.outputs_for(deciding(board, players), observations, memory)
         if units:
             self._memories.write(board, players, memory)
         if self._temperature:

@@ -7,6 +7,7 @@ that an action's consequences are in it, and only a new launch changes the numbe
 import math
 
 from rinkside_rl.rollout.messages import Assignment
+from rinkside_rl.rollout.self_play import fewest_matches, players_per_match
 
 FIRST_MATCHES = 16  # at most, until the game's pace is known
 STEP_SECONDS = 0.005  # of all matches together; beside this, the fixed cost is small
@@ -19,8 +20,10 @@ def choose_matches(assignment: Assignment, playing: int, rate: float) -> int:
     config = assignment.config
     if config.matches:
         return config.matches
-    affordable = max(rate * STEP_SECONDS, playing, FIRST_MATCHES)
-    wanted = max(min(assignment.steps / config.usual_horizon, affordable, config.most_matches), 1)
+    players = players_per_match(assignment)
+    affordable = max(rate * STEP_SECONDS / players, playing, FIRST_MATCHES)
+    filling = assignment.steps / config.usual_horizon / max(players / 2, 1)  # the horizon may halve
+    wanted = max(min(filling, affordable, config.most_matches), fewest_matches(assignment))
     matches = 2 ** round(math.log2(wanted))
     worthwhile = max(matches, playing) >= RELAUNCH_FACTOR * min(matches, playing)
     return matches if not playing or worthwhile else playing

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from rinkside_envs.game import Game
-from rinkside_rl.config.resolution import NOBODY
+from rinkside_rl.config.resolution import NOBODY, scripts
 from rinkside_rl.config.run_config import Conditions
-from rinkside_rl.config.settings import SELF, LeagueSettings
+from rinkside_rl.config.settings import SELF, LeagueSettings, given
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.rollout.ratings import BASE, Pairing, fit_ratings
 from rinkside_rl.rollout.results import Result
@@ -20,7 +20,11 @@ from rinkside_rl.storage.run_folder import fitting_policy
 
 PAST = f"{SELF}@"  # and the steps: the name of a policy in the pool
 ACTIVE_RIVALS = 2  # from the pool at a time: each costs a worker one more forward pass a step
-HALF_LIFE_STEPS = 500_000  # of results, so that they describe the learner as it is now
+SNAPSHOT_GROWTH, MIN_SNAPSHOT_STEPS = (
+    0.1,
+    5_000,
+)  # `auto` saves one whenever the steps have so grown
+HALF_LIFE_STEPS = 500_000  # of results at most, so that they describe the learner as it is now
 MIN_INTEREST = 0.02  # a rival that it always beats is still met now and then
 STAGE_MATCHES = 200  # judged at a time against a stage's win rate
 LEARNER = ""  # in the ratings
@@ -38,11 +42,16 @@ class League:
         self.state = copy.deepcopy(start.progress.standing)
         self._stages, self._settings, self._game = stages, settings, game
         metadata = dataclasses.replace(start.policy.metadata, settings={})
-        self.pool = {name: Policy(metadata, weights) for name, weights in start.pool.items()}
+        fixed = {
+            k: v for k, v in start.policy.weights.items() if k.split("/")[0] in start.policy.fixed
+        }
+        self.pool = {
+            name: Policy(metadata, weights | fixed) for name, weights in start.pool.items()
+        }
         self._steps = metadata.steps
         self._random = np.random.default_rng((seed, metadata.steps))
         self._named = {name for stage in stages for name in stage.opponents}
-        files = self._named - {SELF, NOBODY, *game.info.bots}
+        files = self._named - {SELF, NOBODY, *scripts(game.info)}
         self._saved = {name: fitting_policy(Path(name), game) for name in files}
         self._active: list[str] = []
         self.advance(start.policy)
@@ -64,17 +73,20 @@ class League:
     def record(self, results: Counter[Result]) -> None:
         state = self.state
         for result, count in results.items():
+            if result.opponent == SELF:  # a mirror match says nothing of its strength
+                continue
             records = [state.records.setdefault(result.opponent, Record())]
             records += [state.stage_record] * (result.stage == state.stage)
             for record in records:
                 record.matches += count
-                record.score += count * (result.outcome + 1) / 2
+                record.score += count * result.points
                 record.wins += count * (result.outcome > 0)
 
     def advance(self, policy: Policy) -> None:
         """Take note of the learner's newest policy."""
         steps, state = policy.metadata.steps, self.state
-        fading = 0.5 ** ((steps - self._steps) / HALF_LIFE_STEPS)
+        usual = max(SNAPSHOT_GROWTH * steps, MIN_SNAPSHOT_STEPS)
+        fading = 0.5 ** ((steps - self._steps) / min(HALF_LIFE_STEPS, usual))
         self._steps = steps
         for name, record in state.records.items():
             state.records[name] = Record(*(fading * n for n in vars(record).values()))
@@ -83,7 +95,8 @@ class League:
             state.stage_record = Record()
         if SELF not in self._named:
             return
-        if not self.pool or steps - state.snapshot_at >= self._settings.snapshot_steps:
+        interval = given(self._settings.snapshot_steps) or usual
+        if not self.pool or steps - state.snapshot_at >= interval:
             self._snapshot(policy)
             self._draw()
         elif not self._active:

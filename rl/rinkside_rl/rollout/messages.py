@@ -33,12 +33,13 @@ class Fragment:
 
     run: int
     version: int
-    batch: Batch | None = None
-    actions: ActionStatistics | None = None
+    batches: list[Batch] = field(default_factory=list)  # one for each role that took a step
+    actions: list[ActionStatistics] = field(default_factory=list)  # of each batch
     totals: Totals = field(default_factory=Totals)
     results: Counter[Result] = field(default_factory=Counter)
     realtime: bool = False
     matches: int = 0  # that the worker plays at once
+    players: int = 0  # in those
     rate: float = 0.0  # times and rows a second while it played, or 0 if it was only starting
     longest: int = 0  # steps, of the matches that ended
     output: str = ""  # what the task printed, and the game's warnings

@@ -23,6 +23,7 @@ class Result(NamedTuple):
     opponent: str
     stage: int  # in which the match began
     outcome: int  # 1 won, 0 drawn, -1 lost
+    points: float  # from 0 to 1; of several teams, the share that it beat
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,16 @@
 
 import dataclasses
 import time
-from collections.abc import Callable
 
 import numpy as np
 
 from rinkside_envs.connection import Connection
 from rinkside_envs.env import Env
-from rinkside_envs.game import Players
-from rinkside_proto import Link, LinkError
+from rinkside_proto import LinkError
 from rinkside_rl.rollout.collector import Collector
 from rinkside_rl.rollout.fragment_shape import choose_horizon, choose_matches
 from rinkside_rl.rollout.messages import Assignment, Fragment
+from rinkside_rl.rollout.self_play import learning_players
 
 QUICK_LAUNCH_SECONDS = 5.0
 
@@ -20,9 +19,8 @@ QUICK_LAUNCH_SECONDS = 5.0
 class Sampler:
     """Serves one run after another, and keeps its game for as long as they can share it."""
 
-    def __init__(self, worker: int, players: Callable[[Link], Players] | None = None) -> None:
-        """`players` chooses the seats that learn. By default there is one in each match."""
-        self._worker, self._players = worker, players
+    def __init__(self, worker: int) -> None:
+        self._worker = worker
         self._connection: Connection | None = None
         self._collector: Collector | None = None
         self._warned: set[str] = set()
@@ -35,7 +33,7 @@ class Sampler:
         fragment = Fragment(assignment.run, assignment.version)
         traffic = dataclasses.replace(connection.traffic)
         try:
-            if self._collector and self._collector.run == assignment.run:
+            if self._collector and self._collector.suits(assignment):
                 self._play(self._collector, fragment, assignment)
             else:
                 self._start(connection, fragment, assignment, request)
@@ -62,7 +60,7 @@ class Sampler:
         """One step starts the matches, and tells the run at once that this worker is up."""
         started, kept = time.monotonic(), self._collector
         link = kept.env.link if kept else connection.open()
-        env = Env(assignment.game, link, self._players(link) if self._players else None)
+        env = Env(assignment.game, link, learning_players(link, assignment))
         seed = (assignment.config.seed, self._worker, assignment.version, request)
         self._collector = Collector(env, assignment, np.random.default_rng(seed))
         self._collector.fill(fragment, assignment, 1)
@@ -73,9 +71,9 @@ class Sampler:
     def _play(self, collector: Collector, fragment: Fragment, assignment: Assignment) -> None:
         started, env = time.monotonic(), collector.env
         collector.fill(fragment, assignment, choose_horizon(assignment, env.size))
-        if fragment.batch:
-            self._rate = fragment.rate = fragment.batch.size / (time.monotonic() - started)
-            fragment.matches = len(env.slots)
+        if size := sum(batch.size for batch in fragment.batches):
+            self._rate = fragment.rate = size / (time.monotonic() - started)
+            fragment.matches, fragment.players = len(env.slots), env.size
 
     def _connection_for(self, assignment: Assignment) -> Connection:
         endpoints = assignment.config.endpoints

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from rinkside_rl.model.policy import Policy, Tensors
+from rinkside_rl.model.policy import Policy, Tensors, nest, under
 from rinkside_rl.storage import tensor_file
 from rinkside_rl.storage.policy_file import policy_in, write_policy
 
@@ -50,9 +50,9 @@ _PROGRESS = TypeAdapter(Progress)
 
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
-    tensors = tensor_file.nest("optimizer", checkpoint.optimizer)
+    tensors = nest("optimizer", checkpoint.optimizer)
     for name, weights in checkpoint.pool.items():
-        tensors |= tensor_file.nest(f"pool/{name}", weights)
+        tensors |= nest(f"pool/{name}", weights)
     write_policy(
         path, checkpoint.policy, tensors, checkpoint=_PROGRESS.dump_json(checkpoint.progress)
     )
@@ -61,6 +61,6 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
 def read_checkpoint(path: Path) -> Checkpoint:
     tensors, metadata = tensor_file.read(path)
     progress = tensor_file.header(_PROGRESS, metadata, "checkpoint", path)
-    pool = {name: tensor_file.under(f"pool/{name}", tensors) for name in progress.standing.pool}
-    optimizer = tensor_file.under("optimizer", tensors)
+    pool = {name: under(f"pool/{name}", tensors) for name in progress.standing.pool}
+    optimizer = under("optimizer", tensors)
     return Checkpoint(policy_in(tensors, metadata, path), optimizer, progress, pool)

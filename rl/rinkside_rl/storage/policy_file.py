@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from rinkside_rl.model.policy import Metadata, Policy, Tensors
+from rinkside_rl.model.policy import Metadata, Policy, Tensors, nest, under
 from rinkside_rl.storage import tensor_file
 
 _METADATA = TypeAdapter(Metadata)
@@ -14,7 +14,7 @@ def write_policy(
     path: Path, policy: Policy, tensors: Tensors | None = None, **headers: bytes
 ) -> None:
     """Further tensors and headers make a checkpoint, which therefore opens as a policy too."""
-    tensors = tensor_file.nest("policy", policy.weights) | (tensors or {})
+    tensors = nest("policy", policy.weights) | (tensors or {})
     tensor_file.write(path, tensors, policy=_METADATA.dump_json(policy.metadata), **headers)
 
 
@@ -24,4 +24,4 @@ def read_policy(path: Path) -> Policy:
 
 def policy_in(tensors: Tensors, headers: dict[str, str], path: Path) -> Policy:
     metadata = tensor_file.header(_METADATA, headers, "policy", path)
-    return Policy(metadata, tensor_file.under("policy", tensors))
+    return Policy(metadata, under("policy", tensors))

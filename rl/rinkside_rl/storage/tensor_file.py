@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from rinkside_proto.errors import UserError, writing
 from rinkside_rl.model.policy import Tensors
 
-FORMAT = 3  # 2 added layer normalisation and the critic's trunk; 3 added encoders and memory
+FORMAT = 4  # 2 added layer normalisation and the critic's trunk; 3 encoders and memory; 4 roles
 PARTIAL = ".partial"
 
 
@@ -66,15 +66,6 @@ def header[Header](
         return kind.validate_json(metadata[name])
     except (KeyError, ValidationError) as error:
         raise UserError(f"{path} is a Rinkside file, but holds no {name}") from error
-
-
-def nest(prefix: str, tensors: Tensors) -> Tensors:
-    return {f"{prefix}/{name}": tensor for name, tensor in tensors.items()}
-
-
-def under(prefix: str, tensors: Tensors) -> Tensors:
-    start = f"{prefix}/"
-    return {key.removeprefix(start): t for key, t in tensors.items() if key.startswith(start)}
 
 
 def _checksum(tensors: Tensors, metadata: Mapping[str, str]) -> str:

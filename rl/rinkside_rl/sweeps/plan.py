@@ -13,8 +13,8 @@ from rinkside_envs.game import Game
 from rinkside_proto.errors import UserError
 from rinkside_rl.config.experiment import change_settings
 from rinkside_rl.config.games import find_game, launch_command
-from rinkside_rl.config.resolution import exam_opponent
-from rinkside_rl.config.settings import AUTO, SELF, Count, Number, Section, Settings
+from rinkside_rl.config.resolution import IDLE, exam_opponent
+from rinkside_rl.config.settings import AUTO, Count, Number, Section, Settings
 from rinkside_rl.config.validation import validate
 from rinkside_rl.sweeps.space import Choice, Dimension, Range, Space, Values
 from rinkside_rl.train.preparation import resolve_with_opponents
@@ -29,6 +29,7 @@ SEEDS = 2**32
 
 FIXED = {
     **dict.fromkeys(("game", "command", "godot", "hosts", "task"), "all trials play one game"),
+    **dict.fromkeys(("teams", "roles"), "all trials train the same players"),
     "exam": "all trials sit the same exam",
     "stop": "trials are compared at equal steps",
     "sweep": "it describes the sweep itself",
@@ -189,8 +190,8 @@ def _check_exam(plan: Plan) -> None:
         raise UserError("the exam ranks a sweep's trials, so exam.matches should be above 0")
     if not launch_command(base):
         raise UserError("the exam that ranks the trials launches the game: set command or godot")
-    if exam_opponent(base, plan.game) == SELF:
+    if exam_opponent(base, plan.game) == IDLE:
         raise UserError(
             "this game has no built-in bot to rank the trials against; set exam.opponent to a "
-            "saved policy"
+            "saved policy, or to random"
         )

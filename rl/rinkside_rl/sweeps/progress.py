@@ -19,7 +19,7 @@ URGENCY = ("running", "finished", "waiting", "stopped", "failed")  # for a place
 
 def table(schedule: Schedule, candidates: Sequence[Candidate]) -> Table:
     """One row for each candidate, with its seeds averaged."""
-    contested, several = schedule.plan.game.info.seats > 1, schedule.plan.sweep.seeds > 1
+    contested, several = schedule.plan.game.info.has_rivals, schedule.plan.sweep.seeds > 1
     results = ["wins", "draws"] * contested + ["return"] + ["by seed"] * several
     headers = ["rank", "trial", *schedule.plan.space, "status", "steps", *results]
     columns = (Column(header, justify="right", overflow="fold") for header in headers)
@@ -104,5 +104,5 @@ class SweepDisplay:
     def _result(self, report: TrialReport) -> str:
         if not report.exam:
             return ""
-        wins = f"wins {report.exam.win_rate:.1%}, " * (self._schedule.plan.game.info.seats > 1)
+        wins = f"wins {report.exam.win_rate:.1%}, " * (self._schedule.plan.game.info.has_rivals)
         return f"; exam: {wins}return {report.exam.mean_return:.4g}"

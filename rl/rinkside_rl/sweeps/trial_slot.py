@@ -1,6 +1,7 @@
 """Trains one job after another, and keeps its workers and their games from each to the next."""
 
 import contextlib
+import dataclasses
 import logging
 from collections.abc import Generator
 from pathlib import Path
@@ -12,6 +13,7 @@ from rinkside_rl.distributed.placement import place
 from rinkside_rl.distributed.ray_session import restore_home
 from rinkside_rl.distributed.rllib_backend import RLlibBackend
 from rinkside_rl.evaluation.exam import Exam
+from rinkside_rl.rollout.results import Outcome
 from rinkside_rl.storage.run_folder import LOG, RunFolder
 from rinkside_rl.sweeps.folder import STOPPING
 from rinkside_rl.sweeps.scheduler import Job, TrialReport
@@ -56,9 +58,8 @@ class TrialSlot:
                 run.save()
                 if not (outcome := run.exams.now()):
                     raise GameError(f"its exam failed: {run.exams.error}")
-        result = ExamResult(
-            **vars(outcome), steps=run.loop.steps, score=self._exam.grade(outcome).score
-        )
+        figures = {each.name: getattr(outcome, each.name) for each in dataclasses.fields(Outcome)}
+        result = ExamResult(**figures, steps=run.loop.steps, score=self._exam.grade(outcome).score)
         yield TrialReport(
             result.steps, exam=result
         )  # only now, since the sweep may copy the folder

@@ -5,9 +5,9 @@ from concurrent.futures import Future
 
 from rinkside_proto.errors import GameError, UserError
 from rinkside_rl.evaluation.exam import Exam, ExamReport, score
+from rinkside_rl.evaluation.summary import Evaluation
 from rinkside_rl.metrics.scalars import outcome_scalars
 from rinkside_rl.model.policy import Grade, Policy
-from rinkside_rl.rollout.results import Outcome
 from rinkside_rl.storage.run_folder import RunFolder
 from rinkside_rl.train.loop import Loop
 
@@ -46,7 +46,7 @@ class ExamSchedule:
             elif not self._pending:
                 self._pending = loop.backend.start_exam(self.exam, loop.policy)
 
-    def now(self) -> Outcome | None:
+    def now(self) -> Evaluation | None:
         """Examine the latest policy in this process. None if there is no exam, or it failed."""
         self._loop.backend.cancel_exam()
         if not self.exam:
@@ -64,10 +64,12 @@ class ExamSchedule:
         if self.exam and (clip := self.exam.film(self._loop.policy)):
             self._loop.reporter.events.picture(CLIP, clip, self._loop.steps)
 
-    def _keep(self, graded: Policy, outcome: Outcome, clip: bytes | None) -> None:
+    def _keep(self, graded: Policy, outcome: Evaluation, clip: bytes | None) -> None:
         loop, metadata = self._loop, graded.metadata
         self.error, self._failures = None, 0
         loop.reporter.events.scalars(outcome_scalars("exam", outcome), metadata.steps)
+        for role, own in outcome.roles.items():
+            loop.reporter.events.scalars(outcome_scalars(f"exam/{role}", own), metadata.steps)
         if clip:
             loop.reporter.events.picture(CLIP, clip, metadata.steps)
         self._folder.offer_best(graded)

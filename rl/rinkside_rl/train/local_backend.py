@@ -9,7 +9,8 @@ from rinkside_rl.evaluation.exam import Exam, ExamReport
 from rinkside_rl.model.batch import Batch
 from rinkside_rl.model.policy import Policy, Tensors
 from rinkside_rl.ppo.hyperparameters import Hyperparameters
-from rinkside_rl.ppo.learner import Learner, Update
+from rinkside_rl.ppo.learner import Update
+from rinkside_rl.ppo.role_learners import RoleLearners
 from rinkside_rl.rollout.messages import Assignment, Fragment
 from rinkside_rl.rollout.sampler import Sampler
 from rinkside_rl.train.backend import Status
@@ -24,7 +25,7 @@ class LocalBackend:
 
     @property
     def status(self) -> Status:
-        device, workers = self.learner.description, len(self._samplers)
+        device, workers = self.learner.first.description, len(self._samplers)
         return Status(f"Learner: {device}. Workers: {workers}.", device, "", {"": workers}, 0)
 
     @property
@@ -35,7 +36,7 @@ class LocalBackend:
         """It keeps the samplers that it was given."""
 
     def begin(self, policy: Policy, optimizer: Tensors, precision: str) -> None:
-        self.learner = Learner(policy, optimizer, precision, self._device)
+        self.learner = RoleLearners(policy, optimizer, precision, self._device)
 
     def assign(self, assignment: Assignment) -> None:
         self._assignment = assignment
@@ -46,7 +47,7 @@ class LocalBackend:
     def collect(self) -> Iterator[tuple[int, Fragment]]:
         for worker, sampler in enumerate(self._samplers, 1):
             fragment = sampler.sample(self._assignment, next(self._requests))
-            fragment.batch = copy.deepcopy(fragment.batch)  # its next one overwrites the arrays
+            fragment.batches = copy.deepcopy(fragment.batches)  # its next overwrites the arrays
             yield worker, fragment
 
     def update(self, batches: Sequence[Batch], settings: Hyperparameters, seed: int) -> Update:

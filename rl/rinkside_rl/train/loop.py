@@ -25,6 +25,7 @@ from rinkside_rl.rollout.results import Totals
 from rinkside_rl.storage.checkpoint import Checkpoint, Progress
 from rinkside_rl.train.backend import Backend, Lost
 from rinkside_rl.train.batch_queue import BatchQueue
+from rinkside_rl.train.first_policy import first_policy
 from rinkside_rl.train.sizing import Sizing
 from rinkside_rl.train.sparsity import Sparsity
 from rinkside_rl.train.worker_health import WorkerHealth
@@ -42,10 +43,9 @@ class Loop:
     ) -> None:
         settings, game = config.settings, config.game
         start = start or Checkpoint(new_policy(game, settings.model, settings.seed))
+        start = replace(start, policy=first_policy(start.policy, settings, game))
         self.config, self.backend = config, backend
-        # A game may have gained a mask since, which the exports must then take.
-        spaces = replace(game.spaces, normalize=start.policy.metadata.spaces.normalize)
-        self.policy = start.policy.changed(settings=settings.model_dump(mode="json"), spaces=spaces)
+        self.policy = start.policy.changed(settings=settings.model_dump(mode="json"))
         self.updates = start.progress.updates
         self.league = League(config.stages, settings.league, settings.seed, game, start)
         self.sizing = Sizing(config)
@@ -148,8 +148,8 @@ class Loop:
         self.league.record(fragment.results)
         self._recent.add(fragment)
         self._sparsity.add(fragment)
-        if fragment.batch:
-            counts = self.queue.add(worker, fragment.batch, fragment.version, self.updates)
+        if fragment.batches:
+            counts = self.queue.add(worker, fragment.batches, fragment.version, self.updates)
             self.reporter.totals.add(counts)
 
     def _apply(self, update: Update, steps: int) -> None:

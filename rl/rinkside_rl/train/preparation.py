@@ -11,7 +11,7 @@ from rinkside_rl.config.experiment import change_settings, load_settings, parse_
 from rinkside_rl.config.games import find_game
 from rinkside_rl.config.resolution import resolve
 from rinkside_rl.config.run_config import RunConfig, saved_opponents
-from rinkside_rl.config.settings import Settings
+from rinkside_rl.config.settings import FROZEN, Settings
 from rinkside_rl.model.policy import check_fit
 from rinkside_rl.storage.checkpoint import Checkpoint
 from rinkside_rl.storage.location import fetched, kept_at
@@ -19,6 +19,7 @@ from rinkside_rl.storage.locked_folder import unused_path
 from rinkside_rl.storage.paths import known_as
 from rinkside_rl.storage.policy_file import read_policy
 from rinkside_rl.storage.run_folder import RunFolder, fitting_policy, policy_path, saved_settings
+from rinkside_rl.train.first_policy import saved_roles
 from rinkside_rl.train.warm_run import warm_policy, warm_settings
 
 
@@ -53,7 +54,13 @@ def prepare(
         return _resumed_run(resume, overrides)
     if source is not None:
         return _warm_run(Path(fetched(source)), experiment, overrides, out)
-    return _new_run(*_resolved(load_settings(experiment, overrides)), out)
+    settings, game = _resolved(load_settings(experiment, overrides))
+    for role in (role for role, player in settings.roles.items() if player == FROZEN):
+        raise UserError(
+            f"roles.{role} is {FROZEN}, but a new run has no policy for it yet; "
+            "name a saved one in its place, or start with --from"
+        )
+    return _new_run(settings, game, out)
 
 
 @contextlib.contextmanager
@@ -108,8 +115,9 @@ def _resolved(settings: Settings, game: Game | None = None) -> tuple[Settings, G
 
 
 def resolve_with_opponents(settings: Settings, game: Game) -> Settings:
-    """Resolve the settings, and refuse a saved opponent that does not fit the game."""
+    """Resolve the settings, and refuse a saved opponent or role that does not fit the game."""
     settings = resolve(settings, game)
     for path in saved_opponents(settings, game):
         fitting_policy(Path(path), game)
+    saved_roles(settings, game)
     return settings

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rinkside_envs.display_names import describe_teams
 from rinkside_proto.errors import GameError
 from rinkside_rl.config.run_config import RunConfig
+from rinkside_rl.evaluation.summary import Evaluation
 from rinkside_rl.metrics.progress import Display
-from rinkside_rl.rollout.results import Outcome
 from rinkside_rl.storage.run_folder import LOG
 from rinkside_rl.train.interruption import Interruption
 from rinkside_rl.train.log_redirect import note_log
@@ -34,16 +35,18 @@ class _Session:
         self._prepared, self._as_json = prepared, as_json
         config = prepared.config
         self._display = Display(
-            config.stop, prepared.first_steps, has_winner=config.game.info.seats > 1
+            config.stop, prepared.first_steps, has_rivals=config.game.info.has_rivals
         )
         self._run: Run | None = None
         self._status: Status | None = None
-        self._outcome: Outcome | None = None
+        self._outcome: Evaluation | None = None
         self._interruption = Interruption(self._conclude)
 
     def main(self, open_backend: OpenBackend) -> int:
         prepared = self._prepared
         self._display.say(f"Training {prepared.config.game.info.name} in {prepared.name}")
+        if (info := prepared.config.game.info).teams or info.roles:
+            self._display.say(f"Seats: {describe_teams(info)}.")
         if prepared.note:
             self._display.say(prepared.note)
         try:

@@ -26,7 +26,7 @@ MEMORY = 0.7  # the share of a rate that each new measurement keeps
 class Sizing:
     def __init__(self, config: RunConfig) -> None:
         self._config, self._ppo, self._budget = config, config.settings.ppo, config.budget
-        fitting = MAX_FRAGMENT_BYTES // (8 * config.game.spaces.size)
+        fitting = MAX_FRAGMENT_BYTES // (8 * config.game.observation_size)
         self._most = min(MAX_BATCH, fitting)
         self.batch = given(self._ppo.batch) or min(MIN_BATCH, fitting)
         self._rates: dict[int, float] = {}  # steps a second, of each worker at work

@@ -12,7 +12,7 @@ TELLING_SPREAD = 0.2  # of returns, as a share of their size
 class Sparsity:
     def __init__(self) -> None:
         self._recent = Totals()
-        self._running = 1  # matches
+        self._running = 1  # players
 
     @property
     def share(self) -> float:
@@ -21,7 +21,7 @@ class Sparsity:
         Where rewards are only ever costs, matches that differ widely in them teach enough too.
         """
         recent = self._recent
-        signal = recent["steps_paid"] / (recent["matches"] + self._running)
+        signal = recent["steps_paid"] / (recent["players"] + self._running)
         if recent["steps_paid"] < 1 and recent["return_squared"]:
             common = recent["return"] ** 2 / (recent["matches"] * recent["return_squared"])
             signal = math.sqrt(max(1 - common, 0)) / TELLING_SPREAD
@@ -29,6 +29,6 @@ class Sparsity:
 
     def add(self, fragment: Fragment) -> None:
         kept = math.exp(-fragment.totals["matches"] / MEMORY)
-        for name in ("steps_paid", "matches", "return", "return_squared"):
+        for name in ("steps_paid", "matches", "players", "return", "return_squared"):
             self._recent[name] = kept * self._recent[name] + fragment.totals[name]
-        self._running = fragment.matches or self._running
+        self._running = fragment.players or self._running

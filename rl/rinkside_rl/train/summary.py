@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from rinkside_rl.config.resolution import NOBODY
-from rinkside_rl.evaluation.matches import describe, shortfall
+from rinkside_rl.evaluation.matches import shortfall
+from rinkside_rl.evaluation.summary import Evaluation, describe
 from rinkside_rl.metrics.progress import print_next
-from rinkside_rl.rollout.results import Outcome
 from rinkside_rl.storage.paths import S3
 from rinkside_rl.storage.run_folder import POLICY
 from rinkside_rl.train.preparation import Prepared
@@ -22,7 +22,7 @@ class Ending:
     prepared: Prepared
     run: Run | None  # None if it was interrupted while it started
     status: Status | None
-    outcome: Outcome | None  # of the last exam
+    outcome: Evaluation | None  # of the last exam
 
     def as_json(self) -> dict[str, Any]:
         run, name, status = self.run, self.prepared.name, self.status
@@ -35,7 +35,7 @@ class Ending:
             "policy": f"{folder}/{POLICY}",
             "learner": status and status.device,
             "placement": status and {"learner": node, "workers": status.workers},
-            "exam": self.outcome and vars(self.outcome),
+            "exam": self.outcome and self.outcome.as_json(),
             "exam_error": run and run.exams.error,
             "findings": self._findings(run) if run else [],
         }
@@ -57,6 +57,7 @@ class Ending:
         if self.outcome and (exam := run.config.exam):
             opponent = None if exam.opponent == NOBODY else exam.opponent
             print(f"Exam: {describe(self.outcome, opponent)}.")
+            print(*self.outcome.role_lines(), sep="", end="")
             if run.loop.policy.metadata.stochastic:
                 print("The exam chose sampling actions, as in training, over the likeliest one.")
         elif run.exams.error:

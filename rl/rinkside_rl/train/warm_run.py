@@ -38,19 +38,42 @@ def warm_settings(
 
 
 def warm_policy(source: Path, old: Policy, settings: Settings, game: Game) -> tuple[Policy, str]:
-    """With what was kept, in words."""
-    from rinkside_rl.model.warm_start import changes, warm_start  # torch is slow to import
+    """With what was kept, in words. A role starts from that of its name, or from the only one."""
+    from rinkside_rl.model.network import new_policy  # torch is slow to import
 
-    policy, lines = warm_start(old, game, settings.model.memory, settings.seed), []
+    fresh, sources = new_policy(game, settings.model, settings.seed), old.by_role
+    roles, lines, faults = fresh.by_role, [], []
+    for role, own in game.by_role.items():
+        try:
+            if not (was := sources.get(role) or sources.get("")):
+                raise UserError(f"{source} has only the roles {listed([*sources])}")
+            roles[role], kept = _warm_role(source, was, settings, own)
+        except UserError as error:
+            faults.append(error)
+            kept = [f"It starts afresh, since {error}."]
+        lines += [f"{role}: " * bool(role) + line for line in kept]
+    if len(faults) == len(roles):
+        raise faults[0]
+    policy = fresh.with_roles(roles).changed(stochastic=old.metadata.stochastic)
+    return policy, "\n".join(lines)
+
+
+def _warm_role(
+    source: Path, old: Policy, settings: Settings, game: Game
+) -> tuple[Policy, list[str]]:
+    from rinkside_rl.model.warm_start import changes, warm_start
+
+    memory = old.metadata.memory or settings.model.memory
+    policy, lines = warm_start(old, game, memory, settings.seed), []
     for kind, kept, added, dropped in changes(old.metadata, policy.metadata):
         if not kept:
             raise UserError(
-                f"{source} has none of the {kind} of {game.info.name}, so there is nothing to "
-                f"start from: it has {listed(dropped)}, and the game has {listed(added)}"
+                f"{source} has none of the {kind} of {game.role or game.info.name}, so there is "
+                f"nothing to start from: it has {listed(dropped)}, and the game has {listed(added)}"
             )
         lines.append(
             f"{kind.capitalize()} kept from {source}: {len(kept):,}."
             + f" New: {listed(added)}." * bool(added)
             + f" Dropped: {listed(dropped)}." * bool(dropped)
         )
-    return policy, "\n".join(lines)
+    return policy, lines

@@ -20,7 +20,7 @@ class WorkerHealth:
     def note(self, worker: int, fragment: Fragment) -> None:
         if fragment.failure:
             raise fragment.failure
-        self._crashes[worker] = 0 if fragment.batch else self._crashes[worker] + fragment.crashed
+        self._crashes[worker] = 0 if fragment.batches else self._crashes[worker] + fragment.crashed
         if self._crashes[worker] >= MAX_CRASHES:
             raise GameError(f"a worker died {MAX_CRASHES} times in a row: {fragment.trouble}")
         if fragment.trouble != self.troubles.get(worker, ""):

@@ -20,11 +20,15 @@ COMMAND = np.dtype([("x", "f")])
 
 
 def test_the_result_does_not_depend_on_how_many_matches_run_at_once():
-    outcomes = {
+    first, *others = (
         evaluate(GAME, LocalLink(GAME, slots), "keeper", "chaser", 40, options={"goals_to_win": 1})
         for slots in (2, 14, 40)
-    }
-    assert [outcome.matches for outcome in outcomes] == [40]
+    )
+    assert first.matches == 40
+    for other in others:
+        assert (other.wins, other.draws, other.losses) == (first.wins, first.draws, first.losses)
+        assert other.terms == pytest.approx(first.terms)
+        assert other.mean_return == pytest.approx(first.mean_return)
 
 
 def test_the_interval_is_wilsons():

@@ -123,7 +123,7 @@ def test_a_policy_that_samples_does_so_in_onnx_with_the_same_chances(tmp_path):
 )
 def test_a_godot_file_has_the_oldest_format_that_plays_it(layer_norm, stochastic, number):
     policy = random_policy("toy", MIXED, layer_norm=layer_norm).changed(stochastic=stochastic)
-    assert f'"rinkside_format": {number},' in godot_resource(policy).decode()
+    assert f'"rinkside_format": {number},' in godot_resource(policy.by_role).decode()
 
 
 ALONE = {"observations": (), "masked": False}
@@ -155,7 +155,7 @@ def test_onnx_chooses_as_the_policy_does_for_each_kind_of_input(kind):
     np.testing.assert_allclose(actions, Inference(policy).likeliest(groups, memory), atol=1e-4)
     np.testing.assert_allclose(next_memory, [memory] * bool(units), atol=1e-4)
     assert actions[:, 2:].std(0).min() > 0.01
-    assert '"rinkside_format": 4,' in godot_resource(policy).decode()
+    assert '"rinkside_format": 4,' in godot_resource(policy.by_role).decode()
 
 
 def test_the_order_and_the_number_of_absent_entities_change_nothing():

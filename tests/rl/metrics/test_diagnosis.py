@@ -70,7 +70,7 @@ def test_a_penalty_that_is_dodged_is_named_as_one():
         totals = {"return": -shots, "return_squared": shots, "term/shot": shots, "size/shot": shots}
         diagnosis.note(
             Totals(totals, matches=500, matches_with_winner=500),
-            Counter({Result("scripted", 0, -1): 500}),
+            Counter({Result("scripted", 0, -1, 0): 500}),
             {},
         )
     [finding] = diagnosis.findings()
@@ -87,7 +87,7 @@ def period(results, opponent="scripted", steps=50, shot=1, damage=0.1, winners=0
     means["return_squared"] = means["return"] ** 2
     for term, mean in {"shot": shot, "damage": damage}.items():
         means |= {f"term/{term}": mean, f"size/{term}": mean, f"paid/{term}": min(mean, 1)}
-    outcomes = {Result(opponent, 0, outcome): 500 * share for outcome, share in results.items()}
+    outcomes = {Result(opponent, 0, n, (n + 1) / 2): 500 * share for n, share in results.items()}
     return Totals({name: 500 * mean for name, mean in means.items()}, matches=500), Counter(
         outcomes
     )

@@ -26,7 +26,7 @@ def batch():
     assignment = dataclasses.replace(assignment, policy=POLICY, exploring=0)
     collector = Collector(Env(GAME, LocalLink(GAME, 3)), assignment, np.random.default_rng(0))
     collector.fill(fragment := Fragment(0, 0), assignment, 3_000)
-    return fragment.batch
+    return fragment.batches[0]
 
 
 def test_memory_waits_with_the_player_and_is_cleared_with_the_match(batch):

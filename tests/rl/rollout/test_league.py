@@ -69,7 +69,9 @@ def test_it_prefers_the_rivals_that_beat_it():
     for billions in range(1, 8):
         league.advance(loop.policy.changed(steps=billions * 10**9))
     bully = list(league.pool)[2]
-    league.record(Counter({Result(n, 0, -1 if n == bully else 1): 50 for n in league.pool}))
+    league.record(
+        Counter({Result(n, 0, *((-1, 0) if n == bully else (1, 1))): 50 for n in league.pool})
+    )
     game = loop.config.game
     for draw in range(100):  # a resumed league draws at once
         loop.policy = loop.policy.changed(steps=7 * 10**9 + draw)
@@ -87,7 +89,7 @@ def test_a_stage_ends_on_its_own_matches_win_rate():
     loop = loop_for(f"curriculum=[{stage}, {stage}]")
 
     def stage_after(wins, losses, played_in):
-        results = {Result("idle", played_in, 1): wins, Result("idle", played_in, -1): losses}
+        results = {Result("idle", played_in, 1, 1): wins, Result("idle", played_in, -1, 0): losses}
         loop.league.record(Counter(results))
         loop.league.advance(loop.policy)
         return loop.assignment().stage

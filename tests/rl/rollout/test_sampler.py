@@ -31,7 +31,8 @@ def test_the_delay_grows_to_its_limit(sampler):
     for run, (steps, longest) in enumerate([(0, 0), (50, 2), (100, 4), (999, 4)]):
         policy = assignment.policy.changed(steps=steps)
         for request in range(2):
-            batch = sampler.sample(replace(assignment, run=run, policy=policy), request).batch
+            fragment = sampler.sample(replace(assignment, run=run, policy=policy), request)
+        [batch] = fragment.batches
         ticks = batch.observations[INPUTS][batch.acting, DELAY] * GAME.info.decision_ticks
         assert set(ticks.round()) == set(range(longest + 1))
 
@@ -44,10 +45,10 @@ def test_ended_matches_wait_little_and_each_is_counted_once(sampler):
     acting, matches, lengths = [], 0, 0
     for request in range(1, 9):
         fragment = sampler.sample(assignment, request)
-        acting.append(fragment.batch.acting[:-1].copy())
+        acting.append(fragment.batches[0].acting[:-1].copy())
         matches += fragment.totals["matches"]
         lengths += fragment.totals["match_steps"]
-    acting = np.concatenate([*acting, fragment.batch.acting[-1:]])
+    acting = np.concatenate([*acting, fragment.batches[0].acting[-1:]])
     restarts = acting[1:] & ~acting[:-1]
     assert 500 < restarts.sum() <= matches <= restarts.sum() + np.sum(~acting[-1])
     assert lengths <= acting.sum()
@@ -58,9 +59,9 @@ def test_ended_matches_wait_little_and_each_is_counted_once(sampler):
 def test_a_fragment_starts_in_the_state_that_the_last_one_ended_in(sampler):
     words = ("game=artillery", "opponent=self", "matches_per_worker=32", "ppo.horizon=8")
     assignment = loop_for(*words).assignment()
-    batches = [copy.deepcopy(sampler.sample(assignment, request).batch) for request in range(12)]
+    batches = [copy.deepcopy(sampler.sample(assignment, request).batches) for request in range(12)]
     pairs, waits = [pair for pair in itertools.pairwise(batches) if all(pair)], 0
-    for earlier, later in pairs:
+    for [earlier], [later] in pairs:
         np.testing.assert_equal(earlier.observations[INPUTS][-1], later.observations[INPUTS][0])
         waits += np.sum(~later.acting[0] & (later.ends[0] == End.RUNNING))
     assert waits > 32
@@ -74,7 +75,7 @@ def test_matches_of_one_length_fall_out_of_step_and_only_whole_ones_are_counted(
     acting, totals = [], Totals()
     for request in range(1, 11):
         fragment = sampler.sample(assignment, request)
-        acting.append(fragment.batch.acting[:-1].copy())
+        acting.append(fragment.batches[0].acting[:-1].copy())
         totals.add(fragment.totals)
     ended = (~np.concatenate(acting)).sum(axis=1)
     assert ended[200] == ended[201:402].sum() == 16

@@ -36,7 +36,7 @@ def test_sparsity_follows_the_recent_share_of_matches_that_paid():
     sparsity, shares = Sparsity(), []
     for paid in (0, 25, 100, 0):
         for _ in range(20):
-            sparsity.add(Fragment(0, 0, totals=Totals(matches=100, steps_paid=paid)))
+            sparsity.add(Fragment(0, 0, totals=Totals(matches=100, players=100, steps_paid=paid)))
         shares.append(sparsity.share)
     assert shares == pytest.approx([1, 0.75, 0, 1], abs=0.01)
 

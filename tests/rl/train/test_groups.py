@@ -54,7 +54,7 @@ def test_taxi_takes_no_masked_action_in_training_or_from_its_onnx_file():
         while loop.steps < 5_000:
             next(training)
             [(_, fragment)] = loop.backend.collect()
-            if batch := fragment.batch:
+            for batch in fragment.batches:
                 masks, acting = batch.observations["action_mask"][:-1], batch.acting[:-1]
                 assert np.take_along_axis(masks, batch.actions.astype(int), 2)[acting].all()
                 assert not masks[acting].all()
@@ -79,7 +79,7 @@ def test_a_pictures_bytes_reach_the_learner_as_bytes():
         [(_, fragment)] = loop.backend.collect()
     finally:
         loop.backend.close()
-    [pictures] = fragment.batch.observations.values()
+    [pictures] = fragment.batches[0].observations.values()
     assert (pictures.dtype, pictures.shape[2:], pictures.max()) == (np.uint8, (20, 22, 3), 250)
     assert fragment.totals["bytes_received"] < 1.1 * pictures.size
 

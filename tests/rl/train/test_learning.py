@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from rinkside_envs.env import every_seat
 from tests.support import cards
 from tests.support.learning import trained
 
@@ -41,7 +40,7 @@ def test_one_policy_learns_every_seat_of_five():
     learned(5)
 
 
-def test_a_row_is_a_player_so_a_match_may_hold_several():
-    loop = learned(3, players=every_seat)
+def test_self_play_learns_from_every_seat_of_most_matches():
+    loop = learned(3, "opponent=self")
     assert loop.reporter.totals["match_steps"] == cards.ROUNDS * loop.reporter.totals["matches"]
-    assert loop.reporter.totals["steps"] / loop.updates > 3 * 64 * 6
+    assert loop.reporter.totals["steps"] / loop.updates > 2.5 * 64 * 6

@@ -17,7 +17,11 @@ signal finished
 ## Raise it when an observation or an action keeps its name but changes its meaning or range.
 @export var rules_version := 1
 ## How many players a match has. They are numbered from 0.
-@export_range(1, 8) var seats := 1
+@export_range(1, 256) var seats := 1
+## Each seat's team. Teammates win and lose together. Without any, every seat plays for itself.
+@export var teams: PackedInt32Array = []
+## Each seat's role, if they differ in what they see, do or earn. Each role gets a network.
+@export var roles: PackedStringArray = []
 ## The physics ticks from one decision to the next.
 @export_range(1, 600) var decision_ticks := 6
 ## A trainer cuts a match short after this much game time. 0 means never.
@@ -36,6 +40,8 @@ var random := RandomNumberGenerator.new()
 var options: Dictionary[String, float] = {}
 ## Each seat's result once the match has finished: 1 won, -1 lost, otherwise 0.
 var results: PackedInt32Array = []
+## Each seat's place after [method finish_with_places], from 1, and otherwise 0.
+var places: PackedInt32Array = []
 var running := true
 
 var action_fields: Array[Dictionary] = []
@@ -48,7 +54,7 @@ var bot_seats: PackedInt32Array = []
 @abstract func reset() -> void
 
 ## What this seat sees, by name: numbers, booleans, vectors, or arrays of these.
-## The names and the sizes must never change. Any scale will do.
+## The names and the sizes must never change, within a role. Any scale will do.
 ## It also holds each grid and each list of entities that the arena has declared.
 @abstract func observe(seat: int) -> Dictionary
 
@@ -65,31 +71,33 @@ func play_bot(_seat: int, bot: String) -> void:
 	push_error("Rinkside: the arena names the bot '%s', but has no play_bot()" % bot)
 
 
-## Override this if a seat sometimes has no say, as in a game of turns. It then gets no action.
+## Override this if a seat sometimes has no say, as in a game of turns, or while it is dead or yet
+## to spawn. It then gets no action, but still earns what [method reward] gives it.
 func is_acting(_seat: int) -> bool:
 	return true
 
 
 ## Declare an action that is one of the whole numbers from [param low] to [param high].
-func add_branch(action: String, low: int, high: int) -> void:
-	action_fields.append(_field(action, low, high, 0, true))
+## With a [param role], only that role has it, as in the next three methods.
+func add_branch(action: String, low: int, high: int, role := "") -> void:
+	action_fields.append(_field(action, low, high, 0, true).merged({role = role}))
 
 
 ## Declare an action that is any number from [param low] to [param high].
-func add_amount(action: String, low := -1.0, high := 1.0) -> void:
-	action_fields.append(_field(action, low, high, 0, false))
+func add_amount(action: String, low := -1.0, high := 1.0, role := "") -> void:
+	action_fields.append(_field(action, low, high, 0, false).merged({role = role}))
 
 
 ## Declare that [method observe] gives a grid under this name, with these layers in each cell.
 ## It is an [Image], or any array of the numbers row by row and cell by cell.
-func add_grid(grid: String, size: Vector2i, layers: PackedStringArray) -> void:
-	grids.append({name = grid, size = size, layers = layers})
+func add_grid(grid: String, size: Vector2i, layers: PackedStringArray, role := "") -> void:
+	grids.append({name = grid, size = size, layers = layers, role = role})
 
 
 ## Declare that [method observe] gives an array of up to [param most] things under this name, in any
 ## order. Each is a dictionary with the names and the sizes of the [param example].
-func add_entities(list: String, most: int, example: Dictionary) -> void:
-	entity_lists.append({name = list, most = most, example = example})
+func add_entities(list: String, most: int, example: Dictionary, role := "") -> void:
+	entity_lists.append({name = list, most = most, example = example, role = role})
 
 
 ## Declare a number that an experiment may set for each match. Read it from [member options].
@@ -103,22 +111,49 @@ func is_driven(seat: int) -> bool:
 	return hosted or seat in bot_seats
 
 
+func team_of(seat: int) -> int:
+	return teams[seat] if teams else seat
+
+
+## Empty in a game without roles.
+func role_of(seat: int) -> String:
+	return roles[seat] if roles else ""
+
+
+## The seats of this seat's team, itself included.
+func team_seats(seat: int) -> PackedInt32Array:
+	return range(seats).filter(func(other: int) -> bool: return team_of(other) == team_of(seat))
+
+
+## What is wrong with [member teams] and [member roles], or "" if nothing is.
+func seating_problem() -> String:
+	for list: String in ["teams", "roles"]:
+		if get(list).size() not in [0, seats]:
+			var message := "the arena lists %d %s, but should list one for each of its %d seats"
+			return message % [get(list).size(), list, seats]
+	for each: Dictionary in action_fields + grids + entity_lists:
+		if each.role and each.role not in roles:
+			return "'%s' is for the role '%s', which no seat has" % [each.name, each.role]
+	return ""
+
+
 ## Begin a new match. A trainer calls this on its copies, and the real game may call it too.
 func start(match_seed := randi()) -> void:
 	random.seed = hash(match_seed)  # neighbouring seeds would start alike
 	results.resize(seats)
 	results.fill(0)
+	places = results.duplicate()
 	running = true
 	reset()
 	started.emit()
 
 
-## End the match: this seat has won, and all others have lost.
+## End the match: this seat's team has won, and all others have lost.
 func win(seat: int) -> void:
 	_end(seat, 1)
 
 
-## End the match: this seat has lost, and all others have won.
+## End the match: this seat's team has lost, and all others have won.
 func lose(seat: int) -> void:
 	_end(seat, -1)
 
@@ -128,13 +163,34 @@ func finish() -> void:
 	_end(0, 0)
 
 
+## End the match with a place for each seat, from 1. A team takes the best place of its seats.
+## The first place wins, or draws if several teams share it, and the others lose.
+func finish_with_places(by_seat: PackedInt32Array) -> void:
+	if by_seat.size() != seats or Array(by_seat).min() < 1:
+		var message := "Rinkside: finish_with_places() takes a place from 1 up for each of %d seats"
+		push_error((message + ", not %s") % [seats, by_seat])
+	elif running:
+		var best := {}  # by team
+		for seat in seats:
+			best[team_of(seat)] = mini(by_seat[seat], best.get(team_of(seat), by_seat[seat]))
+		places = range(seats).map(func(seat: int) -> int: return best[team_of(seat)])
+		var first: int = best.values().min()
+		var won := int(best.values().count(first) == 1)
+		_conclude(Array(places).map(func(place: int) -> int: return won if place == first else -1))
+
+
 func _end(seat: int, result: int) -> void:
 	if running:
-		running = false
-		results.resize(seats)
-		results.fill(-result)
-		results[seat] = result
-		finished.emit()
+		var by_seat := PackedInt32Array()
+		for other in seats:
+			by_seat.append(result if team_of(other) == team_of(seat) else -result)
+		_conclude(by_seat)
+
+
+func _conclude(by_seat: PackedInt32Array) -> void:
+	running = false
+	results = by_seat
+	finished.emit()
 
 
 static func _field(called: String, low: float, high: float, near: float, whole: bool) -> Dictionary:

@@ -1,6 +1,6 @@
 class_name RinksideBot
 extends Node
-## Plays one seat of its parent [RinksideArena] in the real game, with no Python.
+## Plays a seat or a team of its parent [RinksideArena] in the real game, with no Python.
 ##
 ## It does nothing in a trainer's copies of the scene, so an outdated policy never hinders training.
 
@@ -13,7 +13,9 @@ const Policy := preload("policy.gd")
 
 const BEFORE_THE_GAME := -1_000_000  # a decision comes first in its tick, as in training
 
-@export_range(0, 7) var seat := 0
+@export_range(0, 255) var seat := 0
+## Whether it also plays the seat's teammates, apart from those that have a bot of their own.
+@export var whole_team := false
 ## A file from [code]rinkside export --godot[/code]. It may be swapped at any time.
 @export var policy: Resource:
 	set(value):
@@ -28,8 +30,9 @@ const BEFORE_THE_GAME := -1_000_000  # a decision comes first in its tick, as in
 var _arena: Arena
 var _checked := false
 var _fits := false
-var _network: Policy
-var _observer: Observer
+var _seats: PackedInt32Array = []  # that it plays
+var _networks: Dictionary[int, Policy] = {}  # by seat, since each has its own memory
+var _observers: Dictionary[String, Observer] = {}  # by role
 var _ticks := 0
 
 
@@ -37,13 +40,15 @@ func _enter_tree() -> void:
 	process_physics_priority = BEFORE_THE_GAME
 	_arena = get_parent() as Arena
 	if _arena:
-		_arena.bot_seats.append(seat)
+		_take([seat])
 		_arena.started.connect(_on_started)
 
 
 func _exit_tree() -> void:
 	if _arena:
-		_arena.bot_seats.erase(seat)
+		for own in _seats:
+			_arena.bot_seats.erase(own)
+		_seats.clear()
 		_arena.started.disconnect(_on_started)
 
 
@@ -54,21 +59,35 @@ func _ready() -> void:
 func _physics_process(_delta: float) -> void:
 	if not _checked:
 		_check()  # not in _ready, when the rest of the scene may not be ready to be observed
-	if _fits and _ticks % _arena.decision_ticks == 0 and _arena.is_acting(seat):
-		_decide()
+	if _fits and _ticks % _arena.decision_ticks == 0:
+		_play()
 	_ticks += 1
 
 
-func _decide() -> void:
-	if policy:
-		var observations := PackedFloat32Array()
-		var rows := _observer.new_rows()
-		_observer.write(_arena, seat, observations, rows)
-		var action := _network.decide(_arena, observations, rows)
-		if action:
-			_arena.act(seat, action)
-	else:
-		_arena.play_bot(seat, scripted)
+## All its seats see the game before any of them acts, as in training.
+func _play() -> void:
+	var actions := {}
+	for own in _seats:
+		if _arena.is_acting(own):
+			actions[own] = _decide(own) if policy else {}
+	for own: int in actions:
+		if not policy:
+			_arena.play_bot(own, scripted)
+		elif actions[own]:
+			_arena.act(own, actions[own])
+
+
+func _decide(own: int) -> Dictionary:
+	var observer := _observers[_arena.role_of(own)]
+	var observations := PackedFloat32Array()
+	var rows := observer.new_rows()
+	observer.write(_arena, own, observations, rows)
+	return _networks[own].decide(observations, rows)
+
+
+func _take(seats: PackedInt32Array) -> void:
+	_seats.append_array(seats)
+	_arena.bot_seats.append_array(seats)
 
 
 func _check() -> void:
@@ -85,15 +104,25 @@ func _problem() -> String:
 		return "its parent is not a RinksideArena"
 	if seat >= _arena.seats:
 		return "its seat is %d, but the arena's last seat is %d" % [seat, _arena.seats - 1]
+	if _arena.seating_problem():
+		return _arena.seating_problem()
+	if whole_team:
+		_take(Array(_arena.team_seats(seat)).filter(func(s: int) -> bool: return not _arena.is_driven(s)))
 	if not policy:
 		return "" if scripted in _arena.bots else "give it a policy or one of %s" % [_arena.bots]
-	_observer = Observer.new(_arena, seat)
-	_network = Policy.new(policy, _observer)
-	var misfit := _network.misfit(_arena)
-	return "%s does not fit, as %s" % [policy.resource_path, misfit] if misfit else ""
+	_observers.clear()
+	for own in _seats:
+		var role := _arena.role_of(own)
+		if role not in _observers:
+			_observers[role] = Observer.new(_arena, own)
+		_networks[own] = Policy.new(policy, _observers[role])
+		var misfit := _networks[own].misfit(_arena)
+		if misfit:
+			return "%s does not fit, as %s" % [policy.resource_path, misfit]
+	return ""
 
 
 func _on_started() -> void:
 	_ticks = 0
-	if _network:
-		_network.forget()
+	for network: Policy in _networks.values():
+		network.forget()

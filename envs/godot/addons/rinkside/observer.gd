@@ -1,5 +1,5 @@
 extends RefCounted
-## Lays out what a seat sees: the flat list, and a group for each grid, each list and the mask.
+## Lays out what the seats of one role see: the flat list, and a group for each grid, each list and the mask.
 
 enum Kind { GRID = 1, ENTITIES = 2, MASK = 3 }  # as in link.proto
 
@@ -8,24 +8,28 @@ const Layout := preload("layout.gd")
 
 const MASK := "action_mask"
 
+var role: String
+var actions: Array[Dictionary]  # the role's own, and those that every role has
 var flat: Layout
 var groups: Array[Group] = []
 
 
 func _init(arena: Arena, seat: int) -> void:
 	var sample := arena.observe(seat)
-	for grid in arena.grids:
+	role = arena.role_of(seat)
+	actions = arena.action_fields.filter(_is_own)
+	for grid: Dictionary in arena.grids.filter(_is_own):
 		var group := Group.new(grid.name, Kind.GRID, [grid.size.y, grid.size.x], grid.layers)
 		group.holds_bytes = sample.get(grid.name) is Image or sample.get(grid.name) is PackedByteArray
 		groups.append(group)
-	for list in arena.entity_lists:
+	for list: Dictionary in arena.entity_lists.filter(_is_own):
 		var layout := Layout.new("observe", list.example)
 		var fields := PackedStringArray(["is present"]) + layout.names
 		groups.append(Group.new(list.name, Kind.ENTITIES, [list.most], fields, layout))
 	flat = Layout.new("observe", sample, groups.map(func(each: Group) -> String: return each.name))
-	if arena.has_method(MASK):
+	if arena.has_method(MASK) and actions.any(_choices):
 		var choices := 0
-		for field in arena.action_fields:
+		for field in actions:
 			choices += _choices(field)
 		groups.append(Group.new(MASK, Kind.MASK, [choices], ["allowed"]))
 		groups[-1].holds_bytes = true
@@ -49,7 +53,7 @@ func write(arena: Arena, seat: int, row: PackedFloat32Array, rows: Array) -> voi
 			Kind.ENTITIES:
 				_write_entities(group, seen.get(group.name), rows[at])
 			Kind.MASK:
-				_write_mask(arena, arena.call(MASK, seat), rows[at])
+				_write_mask(arena.call(MASK, seat), rows[at])
 		rows[at].resize(size)
 
 
@@ -58,6 +62,10 @@ func skip(row: PackedFloat32Array, rows: Array) -> void:
 	row.resize(row.size() + flat.names.size())
 	for at in groups.size():
 		rows[at].resize(rows[at].size() + groups[at].size)
+
+
+func _is_own(declared: Dictionary) -> bool:
+	return declared.role in ["", role]
 
 
 static func _write_grid(grid: Group, cells: Variant, row: Variant) -> void:
@@ -84,9 +92,9 @@ static func _write_entities(list: Group, entities: Variant, row: PackedFloat32Ar
 		list.layout.write(entity, row)
 
 
-static func _write_mask(arena: Arena, mask: Dictionary, row: PackedByteArray) -> void:
+func _write_mask(mask: Dictionary, row: PackedByteArray) -> void:
 	var named := 0
-	for field in arena.action_fields:
+	for field in actions:
 		var flags: Variant = mask.get(field.name) if field.whole else null
 		if flags != null and flags.size() == _choices(field):
 			named += 1

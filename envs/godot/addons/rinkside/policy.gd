@@ -6,9 +6,10 @@ const Encoders := preload("network/encoders.gd")
 const Layers := preload("network/layers.gd")
 const Observer := preload("observer.gd")
 
-const FORMAT := 4  # the newest that this addon reads
+const FORMAT := 5  # the newest that this addon reads
 
 var _file: Dictionary
+var _roles := {}
 var _observer: Observer
 var _memory := PackedFloat32Array()
 var _rng := RandomNumberGenerator.new()  # its own, so that the game's seeded numbers stay as they are
@@ -17,6 +18,9 @@ var _rng := RandomNumberGenerator.new()  # its own, so that the game's seeded nu
 func _init(resource: Resource, observer: Observer) -> void:
 	_file = resource.get_meta("_rinkside", {})
 	_observer = observer
+	if _file.get("rinkside_format", 0) <= FORMAT:
+		_roles = _file.get("roles", {"": _file})
+		_file = _roles.get(observer.role, _file)
 	_memory.resize(_file.get("memory", 0))
 
 
@@ -26,6 +30,9 @@ func misfit(arena: Arena) -> String:
 		return "it was not written by `rinkside export --godot`"
 	if _file.rinkside_format > FORMAT:
 		return "it has format %s, and this addon reads up to %d" % [_file.rinkside_format, FORMAT]
+	if _observer.role not in _roles:
+		var roles := "no roles" if "" in _roles else "the roles %s" % [_roles.keys()]
+		return "it has %s, and the seat's is '%s'" % [roles, _observer.role]
 	var trained := "%s, rules version %d" % [_file.game, _file.rules_version]
 	var here := "%s, rules version %d" % [arena.game_name, arena.rules_version]
 	if trained != here:
@@ -33,7 +40,7 @@ func misfit(arena: Arena) -> String:
 	for difference in [
 		_difference("observation", _file.observations, _observer.flat.names),
 		_difference("grid or list", _groups(), _observed_groups()),
-		_difference("action", _actions(), _actions_of(arena)),
+		_difference("action", _actions(), _actions_of(_observer.actions)),
 	]:
 		if difference:
 			return difference
@@ -47,7 +54,7 @@ func forget() -> void:
 
 ## The likeliest action, or a sampled one if the file says so, as the arena's `act` takes it.
 ## [param rows] are the observer's. The action is empty if the mask among them allows none.
-func decide(arena: Arena, observations: PackedFloat32Array, rows := []) -> Dictionary:
+func decide(observations: PackedFloat32Array, rows := []) -> Dictionary:
 	var outputs := _outputs(observations, rows)
 	if _file.get("stochastic"):
 		_add_noise(outputs)
@@ -64,7 +71,7 @@ func decide(arena: Arena, observations: PackedFloat32Array, rows := []) -> Dicti
 			return {}
 		action[branch.name] = int(branch.choices[logits.find(logits.max())])
 		at += logits.size()
-	for field in arena.action_fields:
+	for field in _observer.actions:
 		if not field.whole:
 			var value := remap(outputs[at], -1, 1, field.low, field.high)
 			if field.name in _file.get("unbounded", []):
@@ -143,10 +150,10 @@ func _actions() -> PackedStringArray:
 	return actions + PackedStringArray(_file.amounts)
 
 
-static func _actions_of(arena: Arena) -> PackedStringArray:
+static func _actions_of(fields: Array[Dictionary]) -> PackedStringArray:
 	var branches := PackedStringArray()
 	var amounts := PackedStringArray()
-	for field in arena.action_fields:
+	for field in fields:
 		if field.whole:
 			branches.append("%s (%d to %d)" % [field.name, field.low, field.high])
 		else:

@@ -74,12 +74,15 @@ def draw_blocks(picture: pygame.Surface, board: Board) -> None:
 
 
 def draw_bodies(picture: pygame.Surface, board: Board) -> None:
-    for colour, (x, y) in zip(SEAT_COLOURS, board["paddles"][0].tolist(), strict=True):
+    for seat, (x, y) in enumerate(board["paddles"][0].tolist()):
+        pair, side = divmod(seat, rules.SIDES)
+        colour = SEAT_COLOURS[side]
         centre, radius = to_pixel(x, y), rules.PADDLE_RADIUS * CELL
         paint.glow(picture, centre, 2 * CELL, paint.mix((0, 0, 0), colour, 0.55))
         pygame.draw.aacircle(picture, colour, centre, radius)
         pygame.draw.aacircle(picture, paint.mix(colour, paint.NIGHT, 0.7), centre, radius * 0.76)
-        pygame.draw.aacircle(picture, paint.mix(colour, paint.WHITE, 0.5), centre, radius * 0.4)
+        core = paint.mix(colour, paint.WHITE, 0.5)  # a ring tells the second pair from the first
+        pygame.draw.aacircle(picture, core, centre, radius * 0.4, width=3 * pair)
     for x, y, flying in board["fireballs"][0].tolist():
         if flying:
             _ball(picture, to_pixel(x, y), rules.FIREBALL_RADIUS, paint.AMBER, FLAME)

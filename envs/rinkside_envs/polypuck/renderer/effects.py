@@ -64,15 +64,16 @@ class Effects:
         self._now = 0.0
         self._before: Board | None = None
         self._puck = _Trail(paint.WHITE, rules.PUCK_RADIUS)
-        self._dashes = [_Trail(colour, rules.PADDLE_RADIUS) for colour in SEAT_COLOURS]
-        self._fireballs = [_Trail(FLAME, rules.FIREBALL_RADIUS) for _ in SEAT_COLOURS]
+        colours = SEAT_COLOURS * 2  # enough for doubles
+        self._dashes = [_Trail(colour, rules.PADDLE_RADIUS) for colour in colours]
+        self._fireballs = [_Trail(FLAME, rules.FIREBALL_RADIUS) for _ in colours]
         self._hits: list[_Event] = []
         self._goal: _Event | None = None
 
     def follow(self, board: Board, elapsed: float) -> None:
         self._now = now = self._now + elapsed
         self._puck.follow(now, to_pixel(*board["puck"][0].tolist()[:2]))
-        for seat in range(rules.SEATS):
+        for seat in range(board["seats"].shape[1]):
             x, y, flying = board["fireballs"][0, seat].tolist()
             self._fireballs[seat].follow(now, to_pixel(x, y), bool(flying))
             wait = board["ready_at"]["dash"][0, seat] - board["clock"]["tick"][0]

@@ -22,7 +22,7 @@ def draw(picture: pygame.Surface, scene: Scene) -> None:
     colour = paint.RED if left <= LAST_SECONDS else paint.WHITE
     pygame.draw.rect(picture, paint.PANEL, (RINK.centerx - 52, 28, 104, 44), border_radius=22)
     paint.write(picture, paint.clock(left), 40, colour, center=(RINK.centerx, 51))
-    for seat in range(rules.SEATS):
+    for seat in range(rules.SIDES):
         _draw_side(picture, scene, seat)
 
 
@@ -36,13 +36,15 @@ def _draw_side(picture: pygame.Surface, scene: Scene, seat: int) -> None:
 
     goals = str(int(board["score"]["goals"][0, seat]))
     paint.write(picture, goals, 88, colour, center=(RINK.centerx - inward * 92, 53))
-    paint.write(picture, scene.names[seat], 40, colour, width=340, **at(0, 28))
+    names = " & ".join(scene.names[seat :: rules.SIDES])
+    paint.write(picture, names, 40, colour, width=340, **at(0, 28))
     for index, (ability, cooldown) in enumerate(_COOLDOWNS.items()):
-        wait = board["ready_at"][ability][0, seat] - board["clock"]["tick"][0]
-        tint, depth = paint.WHITE if wait <= 0 else paint.MUTED, index * (GAUGE[0] + 12)
+        waits = board["ready_at"][ability][0, seat :: rules.SIDES] - board["clock"]["tick"][0]
+        tint, depth = paint.WHITE if waits.min() <= 0 else paint.MUTED, index * (GAUGE[0] + 12)
         paint.write(picture, ability, 26, tint, width=None, **at(depth, 62))
-        gauge = pygame.Rect((0, 0), GAUGE).move_to(**at(depth, 80))
-        paint.bar(picture, gauge, 1 - wait / cooldown, colour if wait <= 0 else paint.MUTED)
+        for pair, wait in enumerate(waits):
+            gauge = pygame.Rect((0, 0), GAUGE).move_to(**at(depth, 80 + pair * (GAUGE[1] + 1)))
+            paint.bar(picture, gauge, 1 - wait / cooldown, colour if wait <= 0 else paint.MUTED)
     mood = rules.Mood(int(board["moods"]["mood"][0, seat]))
     tint, chip = _MOOD_COLOURS[mood], pygame.Rect(0, 0, 104, 30).move_to(**at(244, 69))
     pygame.draw.rect(picture, paint.mix(paint.NIGHT, tint, 0.18), chip, border_radius=15)

@@ -7,6 +7,7 @@ extends RefCounted
 
 const Client := preload("../link/client.gd")
 const Limits := preload("../link/limits.gd")
+const Role := preload("role.gd")
 const Slot := preload("slot.gd")
 const Stage := preload("stage.gd")
 const Table := preload("../link/table.gd")
@@ -15,6 +16,8 @@ const Table := preload("../link/table.gd")
 var game: Dictionary
 
 var _slots: Array[Slot] = []
+var _roles: Array[Role]
+var _has_places: bool
 var _realtime: bool
 var _house_bot: int
 var _seated: Array[Client] = []
@@ -34,11 +37,11 @@ func _init(stage: Stage, matches: int, realtime: bool) -> void:
 
 ## Learn the [member game] from the first match, once its reset has taken effect.
 func declare() -> void:
-	var layouts := _slots[0].lay_out()
+	_roles = _slots[0].lay_out()
 	for slot in _slots:
-		slot.observer = layouts[0]
-		slot.earned = layouts[1]
-	game = Table.game(_slots[0].arena, layouts[0], layouts[1].names)
+		slot.use_roles(_roles)
+	game = Table.game(_slots[0].arena, _roles)
+	_has_places = Table.has_places(_slots[0].arena)
 
 
 ## Take the players' requests and commands, before a step's first tick.
@@ -75,8 +78,7 @@ func end_step() -> Array[Dictionary]:
 	obey_delayed(game.decision_ticks)
 	var states := PackedFloat32Array()
 	var seats := PackedFloat32Array()
-	var observations := PackedFloat32Array()
-	var rewards := PackedFloat32Array()
+	var places := PackedFloat32Array()
 	var ticks: int = 1 if _realtime else game.decision_ticks
 	for slot in _slots:
 		slot.end_step(ticks)
@@ -84,30 +86,31 @@ func end_step() -> Array[Dictionary]:
 		states.append_array(slot.request)
 		states.append(slot.end)
 		seats.append_array(slot.seats_row)
-		observations.append_array(slot.observations_row)
-		rewards.append_array(slot.rewards_row)
+		if _has_places:
+			places.append(slot.index)
+			places.append_array(Array(slot.arena.places))
 	var vectors: Array[Dictionary] = [
-		{id = Table.MATCH, values = states},
-		{id = Table.SEATS, values = seats},
-		{id = Table.REWARDS, values = rewards},
+		{id = Table.MATCH, values = states}, {id = Table.SEATS, values = seats}
 	]
-	if _slots[0].observer.flat.names:
-		vectors.append({id = Table.OBSERVATIONS, values = observations})
-	for at in _slots[0].observer.groups.size():
-		vectors.append(_group_vector(at))
+	for role in _roles.size():
+		for at in range(0 if _roles[role].observer.flat.names else 1, _slots[0].role_rows[role].size()):
+			vectors.append(_role_vector(role, at))
+	if _has_places:
+		vectors.append({id = _roles[-1].next_id(), values = places})
 	return vectors
 
 
-func _group_vector(at: int) -> Dictionary:
+func _role_vector(role: int, at: int) -> Dictionary:
 	var values := PackedFloat32Array()
 	var data := PackedByteArray()
 	for slot in _slots:
+		var row: Variant = slot.role_rows[role][at]
 		values.append(slot.index)
-		if slot.observer.groups[at].holds_bytes:
-			data.append_array(slot.group_rows[at])
+		if row is PackedByteArray:
+			data.append_array(row)
 		else:
-			values.append_array(slot.group_rows[at])
-	return {id = Table.FIRST_GROUP + at, values = values, data = data}
+			values.append_array(row)
+	return {id = _roles[role].first_id + at, values = values, data = data}
 
 
 func _unseat_leavers(players: Array[Client]) -> void:

@@ -5,16 +5,13 @@ extends RefCounted
 ## which the next is reset. That step lets the reset's deferred calls and `queue_free` take effect.
 
 const Arena := preload("../arena.gd")
-const Layout := preload("../layout.gd")
 const Limits := preload("../link/limits.gd")
-const Observer := preload("../observer.gd")
+const Role := preload("role.gd")
 const Stage := preload("stage.gd")
 const Table := preload("../link/table.gd")
 
 var index: int
 var arena: Arena
-var observer: Observer
-var earned: Layout
 
 var request: PackedFloat32Array  # that this match was started with
 var holders: PackedInt32Array
@@ -23,11 +20,12 @@ var ticks := 0  # played in this match
 var next_number := 1
 
 var seats_row := PackedFloat32Array()
-var observations_row := PackedFloat32Array()
-var rewards_row := PackedFloat32Array()
-var group_rows := []  # without the slot in front
+## By role: the observations, the rewards and each group, all without the slot in front.
+var role_rows: Array[Array] = []
 
 var _root: Node
+var _roles: Array[Role]
+var _role_at: Array[Role] = []  # by seat
 var _starting := false
 var _acting := PackedByteArray()
 
@@ -40,10 +38,25 @@ func _init(slot_index: int, stage: Stage) -> void:
 	_acting.resize(arena.seats)
 
 
-## The layouts of the observations and of the reward terms.
-func lay_out() -> Array:
+## The roles, as this slot's match shows them.
+func lay_out() -> Array[Role]:
 	_set_enabled(true)
-	return [Observer.new(arena, 0), Layout.new("reward", arena.reward(0))]
+	var found: Dictionary[String, Role] = {}
+	var id: int = Table.FIRST_ROLE
+	for seat in arena.seats:
+		var role := arena.role_of(seat)
+		if role not in found:
+			found[role] = Role.new(arena, role, id)
+			id = found[role].next_id()
+	return found.values()
+
+
+func use_roles(roles: Array[Role]) -> void:
+	_roles = roles
+	_role_at.resize(arena.seats)
+	for role in roles:
+		for seat in role.seats:
+			_role_at[seat] = role
 
 
 func start(new_request: PackedFloat32Array, new_holders: PackedInt32Array) -> void:
@@ -79,12 +92,12 @@ func obey(seats: PackedInt32Array, commands: PackedFloat32Array) -> void:
 	for seat in seats:
 		if holders[seat] == Table.CLIENT and _acting[seat]:
 			var action := {}
-			var at := seat * arena.action_fields.size()
-			for field in arena.action_fields:
-				action[field.name] = commands[at]
+			var start := seat * arena.action_fields.size()
+			for column in _role_at[seat].columns:
+				var field := arena.action_fields[column]
+				action[field.name] = commands[start + column]
 				if field.whole:
-					action[field.name] = int(commands[at])
-				at += 1
+					action[field.name] = int(commands[start + column])
 			arena.act(seat, action)
 
 
@@ -109,20 +122,23 @@ func _wake() -> void:
 
 func _look() -> void:
 	seats_row = [index]
-	observations_row = [index]
-	rewards_row = [index]
-	if observer.groups:
-		group_rows = observer.new_rows()
 	for seat in arena.seats:
 		_acting[seat] = int(end == Table.End.RUNNING and arena.is_acting(seat))
 		seats_row.append(holders[seat])
 		seats_row.append(_acting[seat])
 		seats_row.append(arena.results[seat])
-		earned.write(arena.reward(seat), rewards_row)
-		if holders[seat] == Table.CLIENT:
-			observer.write(arena, seat, observations_row, group_rows)
-		else:  # nobody reads what a scripted bot sees, so it stays zero and costs nothing
-			observer.skip(observations_row, group_rows)
+	role_rows.clear()
+	for role in _roles:
+		var observations := PackedFloat32Array()
+		var rewards := PackedFloat32Array()
+		var groups := role.observer.new_rows() if role.observer.groups else []
+		for seat in role.seats:
+			role.earned.write(arena.reward(seat), rewards)
+			if holders[seat] == Table.CLIENT:
+				role.observer.write(arena, seat, observations, groups)
+			else:  # nobody reads what a scripted bot sees, so it stays zero and costs nothing
+				role.observer.skip(observations, groups)
+		role_rows.append([observations, rewards] + groups)
 
 
 func _set_enabled(enabled: bool) -> void:

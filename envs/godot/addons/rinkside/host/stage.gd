@@ -25,6 +25,8 @@ func add_copy() -> Array[Node]:
 		_move(root, arena.spacing * Vector2(_copies % COLUMNS, floori(float(_copies) / COLUMNS)))
 	_copies += 1
 	_world.add_child(root)
+	if arena.seating_problem():
+		push_error("Rinkside: " + arena.seating_problem())
 	return [root, arena]
 
 

@@ -134,11 +134,16 @@ func _admit(key: Array, join: Dictionary, now: float) -> void:
 		for seat in player.seats:
 			free.erase(seat)
 	var wanted := mini(join.seats, _game.seats)
+	if join.whole_team:
+		free = _first_team_in(free)
+		wanted = free.size()
 	if _token and not _crypto.constant_time_compare(_sign(_token, join.cookie), join.proof):
 		var reason := "the token is wrong or missing; set %s to the host's" % Limits.TOKEN_VARIABLE
 		_drop(key, Cause.REFUSED, reason)
 	elif _clients.size() >= Limits.MAX_CLIENTS:
 		_drop(key, Cause.FULL, "it has %d clients, the limit" % Limits.MAX_CLIENTS)
+	elif join.whole_team and not free:
+		_drop(key, Cause.FULL, "none of its teams has all its seats free")
 	elif free.size() < wanted:
 		var reason := "%d of its %d seats are free, not %d" % [free.size(), _game.seats, wanted]
 		_drop(key, Cause.FULL, reason)
@@ -154,6 +159,18 @@ func _admit(key: Array, join: Dictionary, now: float) -> void:
 			datagram_bytes = size,
 		}
 		_clients[key] = Client.new(welcome, key[CONNECTION], now)
+
+
+## The seats of the lowest team that has them all among these, if there is one.
+func _first_team_in(free: Array) -> Array:
+	var teams := {}
+	for seat: int in _game.seats:
+		teams.get_or_add(_game.teams[seat] if _game.teams else seat, []).append(seat)
+	teams.sort()
+	for seats: Array in teams.values():
+		if seats.all(free.has):
+			return seats
+	return []
 
 
 func _cookie(key: Array, now: float) -> PackedByteArray:

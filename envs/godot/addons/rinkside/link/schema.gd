@@ -28,6 +28,8 @@ const MESSAGES := {
 		7: ["channels", "Channel", REPEATED],
 		8: ["commands", "Field", REPEATED],
 		9: ["options", "Field", REPEATED],
+		10: ["teams", UINT32S, SINGLE],
+		11: ["roles", BYTES, REPEATED],
 	},
 	"Channel":
 	{
@@ -69,6 +71,7 @@ const MESSAGES := {
 		2: ["proof", BYTES, SINGLE],
 		3: ["seats", UINT32, SINGLE],
 		4: ["datagram_bytes", UINT32, SINGLE],
+		5: ["whole_team", UINT32, SINGLE],
 	},
 	"Part":
 	{

@@ -3,7 +3,7 @@ extends RefCounted
 
 enum End { RUNNING, FINISHED, CUT }
 ## The ids of a frame's vectors.
-enum { MATCH = 1, SEATS = 2, OBSERVATIONS = 8, REWARDS = 9, FIRST_GROUP = 10 }
+enum { MATCH = 1, SEATS = 2, FIRST_ROLE = 8 }
 ## The ids of a command's vectors.
 enum { REQUEST = 1, HOLDERS = 2, COMMANDS = 3 }
 ## The columns of a request.
@@ -11,22 +11,19 @@ enum { NUMBER, SEED, DELAY, OPTIONS }
 
 const Arena := preload("../arena.gd")
 const Limits := preload("limits.gd")
-const Observer := preload("../observer.gd")
+const Role := preload("../host/role.gd")
 
 const CLIENT := 0  # as a seat's holder; scripted bots count from 1
+const PLACES_KIND := 5  # as in link.proto
 
 
-static func game(arena: Arena, observer: Observer, rewards: PackedStringArray) -> Dictionary:
-	var channels := [_channel(REWARDS, "rewards", rewards, [arena.seats])]
-	if observer.flat.names or observer.groups.is_empty():
-		channels.push_front(
-			_channel(OBSERVATIONS, "observations", observer.flat.names, [arena.seats])
-		)
-	for at in observer.groups.size():
-		var group := observer.groups[at]
-		var shape: Array = [arena.seats] + group.shape
-		var extras := {kind = group.kind, holds_bytes = group.holds_bytes}
-		channels.append(_channel(FIRST_GROUP + at, group.name, group.fields, shape).merged(extras))
+static func game(arena: Arena, roles: Array[Role]) -> Dictionary:
+	var channels := []
+	for role in roles:
+		channels.append_array(_channels_of(role))
+	if has_places(arena):
+		var places := _channel(roles[-1].next_id(), "seats:places", ["place"], [arena.seats])
+		channels.append(places.merged({kind = PLACES_KIND}))
 	return {
 		name = arena.game_name,
 		rules_version = arena.rules_version,
@@ -35,14 +32,43 @@ static func game(arena: Arena, observer: Observer, rewards: PackedStringArray) -
 		seats = arena.seats,
 		bots = arena.bots,
 		channels = channels,
-		commands = arena.action_fields,
+		commands = arena.action_fields.map(_command),
 		options = arena.option_fields,
+		teams = arena.teams,
+		roles = arena.roles,
 	}
+
+
+## Between two teams, the results say it all.
+static func has_places(arena: Arena) -> bool:
+	var teams := {}
+	for seat in arena.seats:
+		teams[arena.team_of(seat)] = true
+	return teams.size() > 2
 
 
 ## A field that holds a whole number from zero up.
 static func counter(name: String, high := Limits.MAX_WHOLE_NUMBER) -> Dictionary:
 	return {name = name, low = 0, high = high, whole = true, default = 0}
+
+
+static func _channels_of(role: Role) -> Array:
+	var observer := role.observer
+	var seats := [role.seats.size()]
+	var channels := [_channel(role.first_id + 1, role.channel("rewards"), role.earned.names, seats)]
+	if observer.flat.names or observer.groups.is_empty():
+		var called := role.channel("observations")
+		channels.push_front(_channel(role.first_id, called, observer.flat.names, seats))
+	for at in observer.groups.size():
+		var group := observer.groups[at]
+		var id := role.first_id + 2 + at
+		var channel := _channel(id, role.channel(group.name), group.fields, seats + group.shape)
+		channels.append(channel.merged({kind = group.kind, holds_bytes = group.holds_bytes}))
+	return channels
+
+
+static func _command(field: Dictionary) -> Dictionary:
+	return field.merged({name = field.role + "/" + field.name}, true) if field.role else field
 
 
 static func _channel(id: int, name: String, names: PackedStringArray, shape: Array) -> Dictionary:

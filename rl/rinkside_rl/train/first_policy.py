@@ -1,0 +1,34 @@
+"""Fits the policy that a run starts from to its game, and to its `roles` setting."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from rinkside_envs.game import Game
+from rinkside_proto.errors import UserError
+from rinkside_rl.config.resolution import scripts
+from rinkside_rl.config.settings import FROZEN, TRAIN, Settings
+from rinkside_rl.model.policy import Policy
+from rinkside_rl.storage.run_folder import fitting_policy
+
+
+def first_policy(start: Policy, settings: Settings, game: Game) -> Policy:
+    """A role that is left to a script keeps its network, so that it can be trained again."""
+    roles, saved = {}, saved_roles(settings, game)
+    for role, own in (start.by_role | saved).items():
+        # A game may have gained a mask since, which the exports must then take.
+        spaces = replace(game.by_role[role].spaces, normalize=own.metadata.spaces.normalize)
+        roles[role] = own.changed(spaces=spaces, frozen=settings.roles.get(role, TRAIN) != TRAIN)
+    scripted = {role: name for role, name in settings.roles.items() if name in scripts(game.info)}
+    return start.with_roles(roles).changed(scripts=scripted)
+
+
+def saved_roles(settings: Settings, game: Game) -> dict[str, Policy]:
+    """Those that `roles` takes from other runs."""
+    roles = {}
+    for role, name in settings.roles.items():
+        if name not in (TRAIN, FROZEN, *scripts(game.info)):
+            source = fitting_policy(Path(name), game)
+            if script := source.metadata.scripts.get(role):
+                raise UserError(f"roles.{role}: {name} leaves that role to the script {script}")
+            roles[role] = source.by_role[role]
+    return roles
