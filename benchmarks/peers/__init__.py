@@ -20,6 +20,7 @@ SIZES = (
 )
 TUNED = (
     *SIZES,
+    "ppo.value_loss=0.5",
     "ppo={lr: 5e-3, discount: 0.95, gae_lambda: 0.8, entropy: 2e-3, decay_steps: 12e6}",
 )
 

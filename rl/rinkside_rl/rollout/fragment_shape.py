@@ -10,6 +10,7 @@ from rinkside_rl.rollout.messages import Assignment
 from rinkside_rl.rollout.self_play import fewest_matches, players_per_match
 
 FIRST_MATCHES = 16  # at most, until the game's pace is known
+MIN_PLAYERS = 4  # however many workers there are; with fewer, a step is mostly its fixed cost
 STEP_SECONDS = 0.005  # of all matches together; beside this, the fixed cost is small
 RELAUNCH_FACTOR = 4  # a smaller change in the number of matches is not worth a launch
 MAX_HORIZON = 256
@@ -23,6 +24,7 @@ def choose_matches(assignment: Assignment, playing: int, rate: float) -> int:
     players = players_per_match(assignment)
     affordable = max(rate * STEP_SECONDS / players, playing, FIRST_MATCHES)
     filling = assignment.steps / config.usual_horizon / max(players / 2, 1)  # the horizon may halve
+    filling = max(filling, MIN_PLAYERS / players)
     wanted = max(min(filling, affordable, config.most_matches), fewest_matches(assignment))
     matches = 2 ** round(math.log2(wanted))
     worthwhile = max(matches, playing) >= RELAUNCH_FACTOR * min(matches, playing)
