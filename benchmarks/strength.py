@@ -1,6 +1,7 @@
 """How well the default experiment and the league play, on 1,000 unseen maps.
 
-Trains whichever of the runs is not yet in the folder: three default seeds, and one league.
+Trains whichever of the runs is not yet in the folder: three default seeds, one league, a fresh
+policy that trains against the league's alone, and the doubles.
 """
 
 import argparse
@@ -29,6 +30,10 @@ def main() -> None:
         ("The league against", "Wins"),
         ((name, wins(league, "--against", rival)) for name, rival in rivals.items()),
     )
+    exploiter = train_once(folder / "exploiter", f"opponent={league}", "stop.steps=8e6")
+    doubles = train_once(folder / "doubles", "polypuck-doubles")
+    rows = [("exploiter", "league", wins(exploiter, "--against", league))]
+    print_table(("Run", "Against", "Wins"), [*rows, ("doubles", "two `goap`", wins(doubles))])
     print_table(
         ("Difficulty", "Wins against `goap`"),
         ((level, wins(default, "--difficulty", level)) for level in LEVELS),

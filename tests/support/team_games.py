@@ -172,3 +172,44 @@ class Nim(AECEnv):
             self.rewards = {agent: 1, self.agent_selection: -1}
             self.terminations = dict.fromkeys(self.agents, True)
         return self._accumulate_rewards()
+
+
+class Unpaid(Nim):
+    def step(self, action):
+        super().step(action)
+        self.rewards = dict.fromkeys(self.rewards, 0)
+
+
+class Undying(Nim):
+    def _was_dead_step(self, action):
+        pass
+
+
+class Unmasked(Nim):
+    """A player without a mask may ask for more stones than there are."""
+
+    free = ("player_0", "player_1")
+
+    def observation_space(self, agent):
+        return Discrete(16) if agent in self.free else super().observation_space(agent)
+
+    def observe(self, agent):
+        return self.stones if agent in self.free else super().observe(agent)
+
+    def step(self, action):
+        free = self.agent_selection in self.free and action is not None
+        super().step(min(action, self.stones - 1) if free else action)
+
+
+class Lopsided(Unmasked):
+    free = ("player_0",)
+
+
+class Generous(Sacrifice):
+    """It goes on paying the dead, and keeps them among its agents."""
+
+    def step(self, actions):
+        self.agents = [agent for agent in self.agents if agent in actions]
+        seen, rewards, done, cut, infos = super().step(actions)
+        self.agents = self.agents and list(self.possible_agents)
+        return seen, dict.fromkeys(self.possible_agents, rewards["agent_1"]), done, cut, infos

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import Dict
 
 from rinkside_envs.external import external_game
 from rinkside_envs.external.gym_actions import Actions, mask_of
@@ -153,7 +154,8 @@ class ZooSimulation:
         if self._returns.shape[-1] > 1:
             for slot in self._dead.any(1).nonzero()[0]:
                 means = np.bincount(self._info.team_of, rewards[slot]) / self._team_sizes
-                self._returns[slot, :, 1] += self._dead[slot] * means[self._info.team_of]
+                unpaid = self._dead[slot] & (rewards[slot] == 0)
+                self._returns[slot, :, 1] += unpaid * means[self._info.team_of]
         as_values(self._board["rewards"])[:] = self._returns
 
     def _conclude(self, slot: int, cut: bool) -> None:
@@ -182,7 +184,7 @@ def zoo_game(source: ZooSource, named: tuple[tuple[str, ...], ...] = ()) -> Game
             raise UserError(f"{source.title} has {len(agents):,} agents; the limit is {MAX_SEATS}")
         roles = roles if len(set(roles)) > 1 else []
         parts = _roles(match, roles or [""] * len(agents), source.flatten)
-        masked = any(mask_of(None, *each) is not None for each in match.reset(0).seen.values())
+        masked = _gives_masks(match)
         teams = named_teams(agents, named) if named else find_teams(match)
     for role in parts:
         role.observations.tell_what_is_left_out()
@@ -217,6 +219,18 @@ def zoo_command(source: ZooSource, named: tuple[tuple[str, ...], ...]) -> list[s
 def _agents(source: ZooSource) -> list[Any]:
     with contextlib.redirect_stdout(sys.stderr), contextlib.closing(source.make().env) as env:
         return list(env.possible_agents)
+
+
+def _gives_masks(match: ZooMatch) -> bool:
+    """No space declares a mask in `info`, so only a reset can tell of that."""
+    spaces = map(match.env.observation_space, match.env.possible_agents)
+    if any(isinstance(space, Dict) and MASK in space.spaces for space in spaces):
+        return True
+    infos = [info for _, info in match.reset(0).seen.values()]
+    return any(
+        mask_of(None, None, info) is not None
+        for info in (*infos, *getattr(match.env, "infos", {}).values())
+    )
 
 
 def _roles(match: ZooMatch, roles: list[str], flatten: bool) -> list[_Role]:

@@ -1,10 +1,10 @@
 """One way to step a PettingZoo environment, whether it is parallel or turn-based."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 from rinkside_envs.external.gym_host import as_number
+from rinkside_proto.errors import GameError
 
 Agent = Any
 
@@ -44,7 +44,7 @@ class ParallelMatch:
         gone = {agent: True for agent, cut in truncated.items() if cut}
         gone |= {agent: False for agent, done in terminated.items() if done}
         return Step(
-            [agent for agent in self.env.agents if agent not in gone],
+            [agent for agent in self.env.agents if agent in observations and agent not in gone],
             {agent: (seen, infos.get(agent)) for agent, seen in observations.items()},
             {agent: r if isinstance(r, float) else as_number(r) for agent, r in rewards.items()},
             gone,
@@ -59,6 +59,7 @@ class TurnBasedMatch:
 
     def reset(self, seed: int) -> Step:
         self.env.reset(seed=seed)
+        self._paid = False  # whether `rewards` has held anything in this match
         return self._until_a_move([], {})
 
     def step(self, actions: dict[Agent, Any]) -> Step:
@@ -68,11 +69,16 @@ class TurnBasedMatch:
 
     def _until_a_move(self, moved: list[Agent], paid: Mapping[Agent, Any]) -> Step:
         env, seen, gone = self.env, {}, {}
-        rewards = Counter({agent: as_number(reward) for agent, reward in paid.items() if reward})
+        rewards = {agent: as_number(reward) for agent, reward in paid.items() if reward}
+        self._paid |= bool(rewards)
+        if moved and not self._paid and any(env._cumulative_rewards.values()):
+            raise GameError("`_cumulative_rewards` has a reward that `rewards` never had; set both")
         while env.agents:
             agent = env.agent_selection
             if not ((terminated := env.terminations[agent]) or env.truncations[agent]):
                 break
+            if agent in gone:
+                raise GameError(f"{agent} is done, but `step(None)` left it; call `_was_dead_step`")
             gone[agent] = not terminated
             if not terminated:  # its future is estimated from this
                 seen[agent] = env.observe(agent), env.infos.get(agent)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from rinkside_envs.external.gym_actions import Actions, mask_of
 from rinkside_envs.external.zoo_match import Agent, ZooMatch
 from rinkside_proto.errors import UserError, unknown
-from rinkside_proto.limits import MAX_ROLE_LENGTH
+from rinkside_proto.limits import MAX_ROLE_LENGTH, MAX_ROLES
 
 MOST_MATCHES, MOST_DECISIONS = 100, 10_000  # of random play
 FEWEST_MATCHES, AMPLE_MATCHES = 4, 30  # to go by
@@ -27,12 +27,14 @@ Returns = NDArray[np.float64]  # [match, agent]
 
 
 def find_roles(match: ZooMatch) -> list[str]:
-    """Each agent's."""
+    """Each agent's. With more names than there may be roles, the spaces alone decide."""
     env, roles = match.env, []
+    stems = [_stem(agent) for agent in env.possible_agents]
+    stems = stems if len(set(stems)) <= MAX_ROLES else ["agent"] * len(stems)
     kinds: dict[str, list[tuple[object, object]]] = {}
-    for agent in env.possible_agents:
+    for agent, stem in zip(env.possible_agents, stems, strict=True):
         spaces = env.observation_space(agent), env.action_space(agent)
-        if spaces not in (known := kinds.setdefault(stem := _stem(agent), [])):
+        if spaces not in (known := kinds.setdefault(stem, [])):
             known.append(spaces)
         roles.append(f"{stem}-{number + 1}" if (number := known.index(spaces)) else stem)
     return roles

@@ -20,6 +20,7 @@ from rinkside_rl.config.settings import (
     AUTO,
     PPO,
     SELF,
+    TRAIN,
     LearnerSettings,
     LinkSettings,
     Settings,
@@ -61,6 +62,7 @@ class ExamConfig(NamedTuple):
     seconds: float
     options: Mapping[str, float]
     rewards: Mapping[str, float]
+    fixed_roles: Mapping[str, str]  # each one's player
 
     @classmethod
     def of(cls, settings: Settings, game: Game) -> Self | None:
@@ -69,9 +71,9 @@ class ExamConfig(NamedTuple):
         if not (exam.matches and launch_command(settings)):
             return None
         endpoint = locate(settings, match_limit(settings, game))
-        return cls(
-            endpoint, opponent, exam.matches, exam.seconds, settings.options, settings.rewards
-        )
+        fixed = {role: player for role, player in settings.roles.items() if player != TRAIN}
+        terms = settings.options, settings.rewards, fixed
+        return cls(endpoint, opponent, exam.matches, exam.seconds, *terms)
 
 
 class Resources(NamedTuple):

@@ -6,6 +6,7 @@ import numpy as np
 
 from rinkside_envs.env import Controller
 from rinkside_envs.game import Players
+from rinkside_envs.observer import deciding
 from rinkside_proto.table import Board, Records
 
 
@@ -25,7 +26,10 @@ FULL_STRENGTH = max(LEVELS)
 
 
 class Delayed:
-    """Gives each of a controller's commands some decisions after it chose it."""
+    """Gives each of a controller's commands some decisions after it chose it.
+
+    The first command of a match, of a turn or of a life has no earlier ones to wait behind.
+    """
 
     def __init__(self, controller: Controller, decisions: int) -> None:
         self._controller = controller
@@ -35,13 +39,13 @@ class Delayed:
     def __call__(self, board: Board, players: Players, commands: Records) -> None:
         if self._queue is None:
             self._queue = np.zeros((self._decisions, *commands.shape), commands.dtype)
-            self._matches = np.full(commands.shape, -1.0)
+            self._matches = np.full(commands.shape, -1.0)  # in which each seat has just decided
         self._controller(board, players, commands)
         slots, seats = players
         chosen, numbers = commands[slots, seats], board["match"]["number"][slots]
         queued = np.where(
             numbers == self._matches[slots, seats], self._queue[:, slots, seats], chosen
         )
-        self._matches[slots, seats] = numbers
+        self._matches[slots, seats] = np.where(deciding(board, players), numbers, -1)
         commands[slots, seats] = queued[-1]
         self._queue[:, slots, seats] = np.concatenate([chosen[None], queued[:-1]])

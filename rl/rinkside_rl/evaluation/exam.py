@@ -91,7 +91,13 @@ class Exam:
 
     def grade(self, outcome: Outcome) -> Grade:
         config = self.config
-        terms = (config.opponent, config.matches, config.options, config.rewards)
+        terms = (
+            config.opponent,
+            config.matches,
+            config.options,
+            config.rewards,
+            *filter(None, [config.fixed_roles]),
+        )
         return Grade(json.dumps(terms, sort_keys=True), score(outcome, self.game))
 
 

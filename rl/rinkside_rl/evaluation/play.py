@@ -56,7 +56,7 @@ def play_in_window(
     seeds = (int(random.integers(MAX_WHOLE_NUMBER)) for _ in itertools.count())
     with (
         _connect(
-            settings, address, every_seat=bool(mate) or not isinstance(opponent, str | None)
+            settings, address, not isinstance(opponent, str | None), whole_team=bool(mate)
         ) as link,
         Window(camera, game.info.name) as window,
         recorder or contextlib.nullcontext(),
@@ -85,9 +85,10 @@ def _find_game(
 
 
 def _connect(
-    settings: Settings, address: str, every_seat: bool
+    settings: Settings, address: str, every_seat: bool, whole_team: bool
 ) -> contextlib.AbstractContextManager[Link]:
     if address:
-        return join(address, seats=MAX_SEATS if every_seat else 1, interval=INTERVAL)
+        seats, whole_team = MAX_SEATS if every_seat else 1, whole_team and not every_seat
+        return join(address, seats=seats, whole_team=whole_team, interval=INTERVAL)
     endpoint = locate(settings, matches=1)
     return connect(dataclasses.replace(endpoint, realtime=True, interval=INTERVAL))

@@ -35,6 +35,7 @@ def players_per_match(assignment: Assignment) -> float:
 def fewest_matches(assignment: Assignment) -> int:
     """With which every role and both kinds of self-play get a slot, if the link can carry them."""
     wanted = 4 if _own_share(assignment.conditions.opponents) else 1
+    wanted *= 2 if wanted > 1 and assignment.game.roles else 1  # so that two teams meet the pool
     if assignment.game.roles:
         wanted = max(wanted, 2 ** (_trained(assignment)[1] - 1).bit_length())
     return min(wanted, assignment.config.most_matches)

@@ -17,6 +17,7 @@ from rinkside_rl.config.resolution import IDLE, exam_opponent
 from rinkside_rl.config.settings import AUTO, Count, Number, Section, Settings
 from rinkside_rl.config.validation import validate
 from rinkside_rl.sweeps.space import Choice, Dimension, Range, Space, Values
+from rinkside_rl.train.first_policy import check_frozen_roles
 from rinkside_rl.train.preparation import resolve_with_opponents
 
 MAX_TRIALS = 1_000
@@ -103,6 +104,7 @@ def read_plan(settings: Settings) -> Plan:
         )
     base = settings.model_copy(update={"sweep": None})
     game = find_game(base)
+    check_frozen_roles(base, None)
     plan = Plan(resolve_with_opponents(base, game), game, sweep, {})
     parameters = dict(_dotted(sweep.parameters))
     if sum(len(given) for given in parameters.values() if isinstance(given, list)) > MAX_VALUES:

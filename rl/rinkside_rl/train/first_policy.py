@@ -22,6 +22,24 @@ def first_policy(start: Policy, settings: Settings, game: Game) -> Policy:
     return start.with_roles(roles).changed(scripts=scripted)
 
 
+def with_copied_roles(settings: Settings, policy: Policy) -> Settings:
+    """A run's saved settings, in which a role that it has copied no longer needs its source."""
+    copied = (role for role, own in policy.fixed.items() if isinstance(own, Policy))
+    frozen = {role: FROZEN for role in copied if settings.roles.get(role, TRAIN) != TRAIN}
+    return settings.model_copy(update={"roles": settings.roles | frozen})
+
+
+def check_frozen_roles(settings: Settings, start: Policy | None) -> None:
+    """Refuse to freeze a network that has never learned."""
+    known = start.by_role if start else {}
+    for role in (role for role, player in settings.roles.items() if player == FROZEN):
+        if not (own := known.get(role) or known.get("")) or not own.metadata.steps:
+            raise UserError(
+                f"roles.{role} is {FROZEN}, but there is no trained policy for it yet; "
+                "name a saved one in its place, or start from one with --from"
+            )
+
+
 def saved_roles(settings: Settings, game: Game) -> dict[str, Policy]:
     """Those that `roles` takes from other runs."""
     roles = {}

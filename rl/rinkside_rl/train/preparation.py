@@ -11,7 +11,7 @@ from rinkside_rl.config.experiment import change_settings, load_settings, parse_
 from rinkside_rl.config.games import find_game
 from rinkside_rl.config.resolution import resolve
 from rinkside_rl.config.run_config import RunConfig, saved_opponents
-from rinkside_rl.config.settings import FROZEN, Settings
+from rinkside_rl.config.settings import Settings
 from rinkside_rl.model.policy import check_fit
 from rinkside_rl.storage.checkpoint import Checkpoint
 from rinkside_rl.storage.location import fetched, kept_at
@@ -19,7 +19,7 @@ from rinkside_rl.storage.locked_folder import unused_path
 from rinkside_rl.storage.paths import known_as
 from rinkside_rl.storage.policy_file import read_policy
 from rinkside_rl.storage.run_folder import RunFolder, fitting_policy, policy_path, saved_settings
-from rinkside_rl.train.first_policy import saved_roles
+from rinkside_rl.train.first_policy import check_frozen_roles, saved_roles, with_copied_roles
 from rinkside_rl.train.warm_run import warm_policy, warm_settings
 
 
@@ -55,11 +55,7 @@ def prepare(
     if source is not None:
         return _warm_run(Path(fetched(source)), experiment, overrides, out)
     settings, game = _resolved(load_settings(experiment, overrides))
-    for role in (role for role, player in settings.roles.items() if player == FROZEN):
-        raise UserError(
-            f"roles.{role} is {FROZEN}, but a new run has no policy for it yet; "
-            "name a saved one in its place, or start with --from"
-        )
+    check_frozen_roles(settings, None)
     return _new_run(settings, game, out)
 
 
@@ -69,6 +65,7 @@ def _warm_run(
 ) -> Iterator[Prepared]:
     old = read_policy(policy_path(source))
     settings, game = _resolved(*warm_settings(source, old, experiment, overrides))
+    check_frozen_roles(settings, old)
     policy, note = warm_policy(source, old, settings, game)
     with _new_run(settings, game, out) as prepared:
         # So that a run which is killed early does not resume from nothing.
@@ -90,9 +87,11 @@ def _resumed_run(name: str, overrides: Sequence[str]) -> Iterator[Prepared]:
         path = stack.enter_context(kept_at(name, resume=True))
         settings = change_settings(saved := saved_settings(path), changes)
         folder = stack.enter_context(RunFolder(path))
-        start = folder.latest()
+        if start := folder.latest():
+            settings = change_settings(with_copied_roles(saved, start.policy), changes)
         folder.best()  # a damaged one is reported now, not after training
         settings, game = _resolved(settings)
+        check_frozen_roles(settings, start.policy if start else None)
         if start:
             check_fit(start.policy, game, path)
             if (trained := start.policy.metadata.hidden) != settings.model.hidden:

@@ -8,9 +8,10 @@ from rinkside_envs.game import Game
 from rinkside_proto.errors import UserError
 from rinkside_rl.config.experiment import change_settings, load_settings, parse_overrides
 from rinkside_rl.config.games import find_game
-from rinkside_rl.config.settings import Settings
+from rinkside_rl.config.settings import FROZEN, Settings
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.storage.run_folder import SETTINGS, run_folder_of, saved_settings
+from rinkside_rl.train.first_policy import with_copied_roles
 
 
 def warm_settings(
@@ -20,7 +21,7 @@ def warm_settings(
     if experiment or not ((folder := run_folder_of(source)) / SETTINGS).is_file():
         game = find_game(settings := load_settings(experiment, overrides))
     else:
-        saved, words = saved_settings(folder), parse_overrides(overrides)
+        saved, words = with_copied_roles(saved_settings(folder), policy), parse_overrides(overrides)
         game = find_game(change_settings(saved, words))
         options = {option.name for option in game.info.options}
         current = {  # a run records every term and option that its game had
@@ -49,8 +50,12 @@ def warm_policy(source: Path, old: Policy, settings: Settings, game: Game) -> tu
                 raise UserError(f"{source} has only the roles {listed([*sources])}")
             roles[role], kept = _warm_role(source, was, settings, own)
         except UserError as error:
+            if settings.roles.get(role) == FROZEN:
+                raise
             faults.append(error)
             kept = [f"It starts afresh, since {error}."]
+        if was and settings.roles.get(role) == FROZEN:  # it stays what it was, steps included
+            roles[role] = roles[role].changed(steps=was.metadata.steps, frozen=True)
         lines += [f"{role}: " * bool(role) + line for line in kept]
     if len(faults) == len(roles):
         raise faults[0]

@@ -1,5 +1,7 @@
 """PettingZoo environments as games: their teams, their roles and their results."""
 
+import string
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ from rinkside_envs.external.zoo_source import ZooSource
 from rinkside_envs.random_controller import RandomController
 from rinkside_envs.seating import every_seat
 from rinkside_proto import End
-from rinkside_proto.errors import UserError
+from rinkside_proto.errors import GameError, UserError
 from rinkside_rl.config.experiment import load_settings
 from rinkside_rl.config.games import find_game, locate
 from tests.support import team_games
@@ -37,6 +39,7 @@ def agents(stem, count):
         ),
         (["game=pettingzoo:tests.support.team_games:Nim"], (0, 1), ()),
         (["game=pettingzoo:pettingzoo.classic.tictactoe_v3"], (0, 1), ()),
+        ([game("Together"), f"arguments.agents={[*string.ascii_lowercase]}"], (0,) * 26, ()),
         (["game=pettingzoo:classic/rps_v2"], (0, 1), ()),
     ],
 )
@@ -64,6 +67,14 @@ def test_teams_and_roles_are_worked_out(words, teams, roles):
 def test_a_mistake_is_named(words, message):
     with pytest.raises(UserError, match=message):
         find_game(load_settings(None, words))
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("Unpaid", "`rewards` never had"), ("Undying", "call `_was_dead_step`")]
+)
+def test_an_environment_that_breaks_the_api_is_told_how(name, message):
+    with pytest.raises(GameError, match=message):
+        find_game(load_settings(None, [game(name)]))
 
 
 def played(*words, matches=16):
@@ -120,6 +131,16 @@ def test_credit_after_death_is_no_part_of_a_return():
     env, _ = played(game("Sacrifice"))
     assert {*map(tuple, env.totals[::2].tolist())} == {(0, 0), (-0.5, 2)}
     assert {*env.returns[::2].tolist()} == {0, -0.5}
+
+
+def test_an_agent_that_is_still_paid_gets_no_credit_on_top():
+    env, _ = played(game("Generous"))
+    assert {*map(tuple, env.totals.tolist())} == {(0, 0), (4, 0)}
+
+
+def test_a_mask_that_only_a_later_mover_has_is_obeyed():
+    env, _ = played(game("Lopsided"))
+    assert abs(env.returns).all()
 
 
 def test_a_name_does_not_depend_on_where_the_game_lies():

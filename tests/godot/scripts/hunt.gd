@@ -25,9 +25,11 @@ func _ready() -> void:
 	if OS.has_environment("JOB"):
 		var bot := Bot.new()
 		bot.policy = load(JSON.parse_string(OS.get_environment("JOB")).policy)
-		bot.whole_team = true
+		bot.seat = 4
 		bot.refused.connect(_report)
 		add_child(bot)
+		bot.seat = 2  # both may change at any time
+		bot.whole_team = true
 		finished.connect(func() -> void: _report(actions))
 		start(0)
 

@@ -1,23 +1,31 @@
 """Teams, roles and crowds, from the settings to the saved file."""
 
 import contextlib
+import shutil
 from collections import Counter
 
 import numpy as np
 import onnxruntime
 import pytest
 
+from rinkside_envs.connection import connect
+from rinkside_envs.random_controller import RandomController
 from rinkside_proto.errors import UserError
 from rinkside_rl.check import check_game
 from rinkside_rl.check.random_play import Limits
+from rinkside_rl.config.games import locate
+from rinkside_rl.evaluation.difficulty import Delayed
+from rinkside_rl.evaluation.exam import Exam
+from rinkside_rl.evaluation.matches import evaluate
 from rinkside_rl.evaluation.tournament import Tournament
 from rinkside_rl.export import export
+from rinkside_rl.rollout.controllers import PolicyController
 from rinkside_rl.rollout.self_play import mirror_slots, other_opponents
 from rinkside_rl.storage.checkpoint import Checkpoint
 from rinkside_rl.storage.run_folder import RunFolder
 from rinkside_rl.train.preparation import prepare
 from tests.support.cli import curves, rinkside, rinkside_json
-from tests.support.learning import loop_for, trained, updates
+from tests.support.learning import config_for, loop_for, trained, updates
 from tests.support.team_games import game
 
 QUICK = ("exam.matches=60", "ppo.epochs=4")
@@ -111,6 +119,51 @@ def test_a_frozen_role_is_played_and_saved_but_does_not_change(chase, tmp_path):
     assert table.outcomes[run, "random"].roles["prey"].mean_return > -8 / 3 - 1.5
 
 
+def test_a_copied_role_no_longer_needs_its_source(chase, tmp_path):
+    source = shutil.copytree(chase[2], tmp_path / "source")
+    loop = loop_for(game("Chase"), f"roles.prey={source}")
+    run = str(saved(loop, tmp_path / "run"))
+    shutil.rmtree(source)
+    for options in (
+        {"resume": run, "out": None},
+        {"resume": None, "out": f"{run}2", "source": run},
+    ):
+        with prepare(None, [], **options) as prepared:
+            assert prepared.config.settings.roles["prey"] == "frozen"
+            weights = prepared.start.policy.by_role["prey"].weights
+            np.testing.assert_equal(weights, chase[0].policy.by_role["prey"].weights)
+
+
+def test_a_role_that_never_learned_cannot_be_frozen(tmp_path):
+    loop, _ = trained(game("Chase"), "roles.prey=random", steps=1)
+    run = str(saved(loop, tmp_path / "run"))
+    for options in (
+        {"resume": run, "out": None},
+        {"resume": None, "out": f"{run}2", "source": run},
+    ):
+        with (
+            pytest.raises(UserError, match="no trained policy for it yet"),
+            prepare(None, ["roles.prey=frozen"], **options),
+        ):
+            pass
+
+
+def test_exams_with_other_fixed_roles_do_not_compare(chase):
+    players = ("prey=train", "prey=frozen", "hunter=frozen", "prey=random")
+    configs = (config_for(game("Chase"), f"roles.{each}") for each in players)
+    assert len({Exam(each.exam, each.game).grade(chase[1]).exam for each in configs}) == 4
+
+
+def test_a_delay_never_plays_what_was_chosen_out_of_turn():
+    loop, _ = examined(game("Unmasked"), steps=2_000)
+    policy, found = loop.policy.changed(stochastic=False), loop.config.game
+    outcomes = []
+    for player in (own := PolicyController(policy, found), Delayed(own, 2)):
+        with connect(locate(loop.config.settings, 8)) as link:
+            outcomes.append(evaluate(found, link, player, RandomController(found, 0), 40))
+    assert outcomes[0] == outcomes[1]
+
+
 def test_roles_are_frozen_and_trained_again_on_resume(chase):
     start = chase[0].checkpoint()
     for frozen, other in (("hunter", "prey"), ("prey", "hunter")):
@@ -153,7 +206,7 @@ def test_a_warm_start_carries_each_role_over(chase, tmp_path):
         ([game("Chase"), "roles.pray=random"], "unknown role 'pray'"),
         ([game("Chase"), "roles.prey=nowhere"], "roles.prey is no file or folder"),
         ([game("Chase"), "roles={prey: random, hunter: random}"], "leaves none to learn"),
-        ([game("Chase"), "roles.prey=frozen"], "a new run has no policy for it yet"),
+        ([game("Chase"), "roles.prey=frozen"], "no trained policy for it yet"),
     ],
 )
 def test_a_mistake_in_the_roles_is_named(words, message, tmp_path):

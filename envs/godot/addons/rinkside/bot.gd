@@ -13,9 +13,15 @@ const Policy := preload("policy.gd")
 
 const BEFORE_THE_GAME := -1_000_000  # a decision comes first in its tick, as in training
 
-@export_range(0, 255) var seat := 0
+@export_range(0, 255) var seat := 0:
+	set(value):
+		seat = value
+		_start_over()
 ## Whether it also plays the seat's teammates, apart from those that have a bot of their own.
-@export var whole_team := false
+@export var whole_team := false:
+	set(value):
+		whole_team = value
+		_start_over()
 ## A file from [code]rinkside export --godot[/code]. It may be swapped at any time.
 @export var policy: Resource:
 	set(value):
@@ -40,16 +46,17 @@ func _enter_tree() -> void:
 	process_physics_priority = BEFORE_THE_GAME
 	_arena = get_parent() as Arena
 	if _arena:
-		_take([seat])
 		_arena.started.connect(_on_started)
+	_start_over()
+	_tell_other_bots()
 
 
 func _exit_tree() -> void:
 	if _arena:
-		for own in _seats:
-			_arena.bot_seats.erase(own)
-		_seats.clear()
+		_hold([])
 		_arena.started.disconnect(_on_started)
+		_tell_other_bots()
+		_arena = null
 
 
 func _ready() -> void:
@@ -85,8 +92,24 @@ func _decide(own: int) -> Dictionary:
 	return _networks[own].decide(observations, rows)
 
 
-func _take(seats: PackedInt32Array) -> void:
-	_seats.append_array(seats)
+## Hold only its own seat, until the next check.
+func _start_over() -> void:
+	_checked = false
+	if _arena:
+		_hold([seat])
+
+
+## A team's bot leaves a seat to a bot that has come, and takes it from one that has gone.
+func _tell_other_bots() -> void:
+	for other: Node in _arena.get_children() if _arena else []:
+		if other is RinksideBot and other != self and other.whole_team:
+			other._start_over()
+
+
+func _hold(seats: PackedInt32Array) -> void:
+	for own in _seats:
+		_arena.bot_seats.erase(own)
+	_seats = seats
 	_arena.bot_seats.append_array(seats)
 
 
@@ -106,8 +129,10 @@ func _problem() -> String:
 		return "its seat is %d, but the arena's last seat is %d" % [seat, _arena.seats - 1]
 	if _arena.seating_problem():
 		return _arena.seating_problem()
+	_hold([seat])
 	if whole_team:
-		_take(Array(_arena.team_seats(seat)).filter(func(s: int) -> bool: return not _arena.is_driven(s)))
+		var free := func(other: int) -> bool: return other == seat or not _arena.is_driven(other)
+		_hold(Array(_arena.team_seats(seat)).filter(free))
 	if not policy:
 		return "" if scripted in _arena.bots else "give it a policy or one of %s" % [_arena.bots]
 	_observers.clear()
