@@ -29,6 +29,7 @@ from rinkside_rl.config.settings import (
 MAX_FRAGMENT_BYTES = 2**30
 BUILT_IN_MATCHES, EXTERNAL_MATCHES = 1_024, 64
 PPO_WITH_AMOUNTS = {"lr": 1e-3}  # a small step moves a narrow normal distribution far
+PPO_WITH_TEAMS = {"gae_lambda": 0.7}  # what the others do makes later rewards noisy
 NOBODY = "nobody"  # the opponent where there is no seat for one
 IDLE = "an idle seat"
 
@@ -49,7 +50,9 @@ def resolve(settings: Settings, game: Game) -> Settings:
     if exam.opponent != AUTO:
         exam = exam.model_copy(update={"opponent": _opponent("exam.opponent", exam.opponent, game)})
     has_amounts = any(role.spaces.amounts for role in game.by_role.values())
-    defaults = PPO_WITH_AMOUNTS if has_amounts else {}
+    defaults = (PPO_WITH_AMOUNTS if has_amounts else {}) | (
+        PPO_WITH_TEAMS if game.info.teams else {}
+    )
     resolved = {
         "ppo": settings.ppo.model_copy(
             update=defaults | settings.ppo.model_dump(exclude_unset=True)

@@ -121,7 +121,7 @@ def saved_opponents(settings: Settings, game: Game) -> set[str]:
 
 def _usual_horizon(ppo: PPO) -> int:
     """Long enough for most of what an advantage looks ahead to."""
-    return given(ppo.horizon) or (32 if ppo.discount * ppo.gae_lambda > 0.9 else 16)
+    return given(ppo.horizon) or (32 if ppo.discount_for() * ppo.gae_lambda > 0.9 else 16)
 
 
 def _stages(settings: Settings, game: Game) -> tuple[Conditions, ...]:

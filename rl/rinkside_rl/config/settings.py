@@ -1,5 +1,6 @@
 """Every setting of an experiment, with its default and limits. docs/settings.md explains each."""
 
+import math
 from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import (
@@ -21,6 +22,7 @@ SELF = "self"  # as an opponent: the policy itself, and past versions of it
 TRAIN, FROZEN = "train", "frozen"  # as a role's player
 AUTO: Final = "auto"
 MAX_WORKERS = 4_096
+USUAL_DISCOUNT, MIN_LOOKAHEAD = 0.995, 10  # the latter in steps
 
 
 def _not_a_switch(value: Any) -> Any:
@@ -88,7 +90,7 @@ class PPO(Section):
     horizon: Annotated[Count, Field(le=4_096)] | Auto = AUTO
     batch: Annotated[Count, Field(le=2**22)] | Auto = AUTO
     minibatch: Count | Auto = AUTO
-    discount: Share = 0.995
+    discount: Share | Auto = AUTO
     gae_lambda: Share = 0.95
     clip: Positive = 0.2
     entropy: Weight = 0.025
@@ -97,6 +99,15 @@ class PPO(Section):
     max_gradient: Positive = 0.5
     decay_steps: Count | Auto = AUTO
     decay_floor: Share = 0.05
+
+    def discount_for(self, time_limit: float = math.inf) -> float:
+        """`auto` looks no further ahead than the steps after which matches are cut short.
+
+        Beyond those, every value is only an estimate of other estimates.
+        """
+        if self.discount != AUTO:
+            return self.discount
+        return min(1 - 1 / max(time_limit, MIN_LOOKAHEAD), USUAL_DISCOUNT)
 
 
 class LinkSettings(Section):

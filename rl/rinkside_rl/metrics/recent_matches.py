@@ -24,6 +24,12 @@ class RecentMatches:
             while self._sum("matches") - self._totals[0]["matches"] >= RECENT_MATCHES:
                 self._totals.popleft()
 
+    @property
+    def time_limit(self) -> float:
+        """In steps, if most matches are cut short, and otherwise infinite."""
+        mostly_cut = self._sum("matches_cut") > self._sum("matches") / 2
+        return self._longest if mostly_cut else math.inf
+
     def experience(self, conditions: Conditions) -> Experience | None:
         if matches := int(self._sum("matches")):
             opponent, *others = conditions.opponents

@@ -1,5 +1,6 @@
 """The numbers that one update works with, and how they fall as a run goes on."""
 
+import math
 from typing import NamedTuple, Self
 
 from rinkside_rl.config.settings import PPO
@@ -23,11 +24,23 @@ class Hyperparameters(NamedTuple):
 
     @classmethod
     def of(
-        cls, ppo: PPO, epochs: int, minibatch: int, progress: float = 0, sparsity: float = 0
+        cls,
+        ppo: PPO,
+        epochs: int,
+        minibatch: int,
+        progress: float = 0,
+        sparsity: float = 0,
+        time_limit: float = math.inf,
     ) -> Self:
         """`progress` runs from 0 to 1 over the schedule, and `sparsity` is 1 if nothing pays."""
         left = 1 - (1 - ppo.decay_floor) * min(progress, 1)
         fade = max(1 - progress / EXPLORING, 0)
         falling = left * ppo.lr, left * ppo.entropy, ppo.exploration * sparsity * fade
-        fixed = ppo.discount, ppo.gae_lambda, ppo.clip, ppo.value_loss, ppo.max_gradient
+        fixed = (
+            ppo.discount_for(time_limit),
+            ppo.gae_lambda,
+            ppo.clip,
+            ppo.value_loss,
+            ppo.max_gradient,
+        )
         return cls(epochs, minibatch, *falling, *fixed)

@@ -64,6 +64,7 @@ class Learner:
             report = dict(zip(HEALTH, health.tolist(), strict=True))
             report |= {"explained_variance": explained.item(), "learning_rate": settings.lr}
             report |= {"exploration": settings.exploration, "epochs": settings.epochs}
+            report |= {"discount": settings.discount}
         else:
             for tensor, earlier in zip(self._state, before, strict=True):
                 tensor.copy_(earlier)

@@ -137,7 +137,8 @@ class Loop:
 
     def _hyperparameters(self) -> Hyperparameters:
         ppo, sizing, sparsity = self.config.settings.ppo, self.sizing, self._sparsity.share
-        return Hyperparameters.of(ppo, sizing.epochs, sizing.minibatch, self.progress, sparsity)
+        state = self.progress, sparsity, self._recent.time_limit
+        return Hyperparameters.of(ppo, sizing.epochs, sizing.minibatch, *state)
 
     def _receive(self, worker: int, fragment: Fragment) -> None:
         if self._started_at is None:

@@ -1,5 +1,6 @@
 """The learning rate, the entropy bonus and exploration follow the budget."""
 
+import contextlib
 import shutil
 
 import pytest
@@ -9,7 +10,7 @@ from rinkside_rl.config.settings import PPO, Stop
 from rinkside_rl.ppo.hyperparameters import Hyperparameters
 from rinkside_rl.storage.checkpoint import Checkpoint, Progress
 from rinkside_rl.storage.run_folder import SETTINGS, RunFolder, saved_settings
-from tests.support.learning import config_for, loop_for
+from tests.support.learning import config_for, loop_for, updates
 from tests.support.released import DATA
 
 
@@ -66,3 +67,20 @@ def test_a_game_with_amounts_has_its_own_defaults_and_a_users_value_wins():
         for name in ("CartPole-v1", "Pendulum-v1")
     )
     assert (branches.lr, amounts.lr, amounts.entropy) == (2e-3, 1e-3, 0.015)
+
+
+@pytest.mark.parametrize(
+    ("words", "discount"),
+    [
+        (["arguments.max_episode_steps=25"], 0.96),
+        (["arguments.max_episode_steps=25", "ppo.discount=0.9"], 0.9),
+        (["game=gym:CartPole-v1"], 0.995),  # its matches are as short, but end by the rules
+    ],
+)
+def test_the_discount_looks_no_further_than_the_time_limit(words, discount):
+    loop = loop_for("game=gym:Pendulum-v1", *words, "ppo.epochs=1")
+    with contextlib.closing(updates(loop)) as training:
+        for _ in range(3):
+            next(training)
+            found = loop.report().scalars["ppo/discount"]
+    assert found == pytest.approx(discount, abs=0.002)
