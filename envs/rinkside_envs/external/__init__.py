@@ -102,10 +102,11 @@ class ExternalTask:
 
     def command(self, board: Board, players: Players, actions: Floats, out: Records) -> None:
         values = (self._zero + self._scale * actions[:, self._columns]).clip(self._low, self._high)
-        index = players.slots[:, None], players.seats[:, None], self._declared.columns
-        _per_seat(out)[players if len(self._columns) == len(out.dtype.names or ()) else index] = (
-            values
-        )
+        records, (slots, seats) = _per_seat(out), players
+        if len(self._columns) == records.shape[2]:
+            records[slots, seats] = values
+        else:  # the other columns are other roles'
+            records[slots[:, None], seats[:, None], self._declared.columns] = values
 
     def _read(self, board: Board, channel: str, players: Players) -> Floats:
         declared = self._declared

@@ -37,12 +37,11 @@ def sizes(game: Game) -> Finding:
     seen = [counted(len(spaces.observations), "observation")] * bool(spaces.observations)
     seen += [f"{g.name} (a grid of {' × '.join(map(str, g.layout.shape))})" for g in spaces.grids]
     seen += [f"{each.name} (up to {each.most} entities)" for each in spaces.entities]
+    role = game.role and f"{game.role}: "
     return Finding(
         "sizes",
         Level.OK,
-        f"{game.role}: "
-        * bool(game.role)
-        + f"{listed(seen)}; {'masked ' * spaces.masked}actions: {listed(actions)}; "
+        f"{role}{listed(seen)}; {'masked ' * spaces.masked}actions: {listed(actions)}; "
         f"reward terms: {listed(list(game.rewards))}",
     )
 

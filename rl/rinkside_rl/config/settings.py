@@ -22,7 +22,8 @@ SELF = "self"  # as an opponent: the policy itself, and past versions of it
 TRAIN, FROZEN = "train", "frozen"  # as a role's player
 AUTO: Final = "auto"
 MAX_WORKERS = 4_096
-USUAL_DISCOUNT, MIN_LOOKAHEAD = 0.995, 10  # the latter in steps
+USUAL_DISCOUNT = 0.995
+MIN_LOOKAHEAD = 10  # steps
 
 
 def _not_a_switch(value: Any) -> Any:

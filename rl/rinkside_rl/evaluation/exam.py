@@ -91,13 +91,8 @@ class Exam:
 
     def grade(self, outcome: Outcome) -> Grade:
         config = self.config
-        terms = (
-            config.opponent,
-            config.matches,
-            config.options,
-            config.rewards,
-            *filter(None, [config.fixed_roles]),
-        )
+        terms = [config.opponent, config.matches, config.options, config.rewards]
+        terms += [config.fixed_roles] if config.fixed_roles else []
         return Grade(json.dumps(terms, sort_keys=True), score(outcome, self.game))
 
 

@@ -13,6 +13,7 @@ RECENT_MATCHES = 200
 
 class RecentMatches:
     def __init__(self, earlier: Experience | None) -> None:
+        self.time_limit = math.inf  # in steps, if most matches are cut short
         self._latest = earlier
         self._longest = earlier.longest if earlier else 0
         self._totals: deque[Totals] = deque()  # of the fragments in which they ended
@@ -23,12 +24,8 @@ class RecentMatches:
             self._totals.append(fragment.totals)
             while self._sum("matches") - self._totals[0]["matches"] >= RECENT_MATCHES:
                 self._totals.popleft()
-
-    @property
-    def time_limit(self) -> float:
-        """In steps, if most matches are cut short, and otherwise infinite."""
-        mostly_cut = self._sum("matches_cut") > self._sum("matches") / 2
-        return self._longest if mostly_cut else math.inf
+            mostly_cut = self._sum("matches_cut") > self._sum("matches") / 2
+            self.time_limit = self._longest if mostly_cut else math.inf
 
     def experience(self, conditions: Conditions) -> Experience | None:
         if matches := int(self._sum("matches")):

@@ -45,12 +45,10 @@ class ActionStatistics:
             branch: now + MEMORY * earlier.choices.get(branch, 0)
             for branch, now in self.choices.items()
         }
-        same = self.places.size == earlier.places.size
-        places = (
-            self.places + MEMORY * earlier.places
-            if same
-            else max(self.places, earlier.places, key=len)
-        )
+        if self.places.size == earlier.places.size:
+            places = self.places + MEMORY * earlier.places
+        else:  # only one of two roles names a position
+            places = max(self.places, earlier.places, key=len)
         return ActionStatistics(choices, places)
 
     def shares(self, game: Game) -> dict[str, dict[str, float]]:

@@ -1,7 +1,6 @@
 """Who the learner plays: bots, saved policies and its own past, as the curriculum has it."""
 
 import copy
-import dataclasses
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,10 +19,8 @@ from rinkside_rl.storage.run_folder import fitting_policy
 
 PAST = f"{SELF}@"  # and the steps: the name of a policy in the pool
 ACTIVE_RIVALS = 2  # from the pool at a time: each costs a worker one more forward pass a step
-SNAPSHOT_GROWTH, MIN_SNAPSHOT_STEPS = (
-    0.1,
-    5_000,
-)  # `auto` saves one whenever the steps have so grown
+SNAPSHOT_GROWTH = 0.1  # `auto` saves a policy whenever the steps have grown by this share
+MIN_SNAPSHOT_STEPS = 5_000
 HALF_LIFE_STEPS = 500_000  # of results at most, so that they describe the learner as it is now
 MIN_INTEREST = 0.02  # a rival that it always beats is still met now and then
 STAGE_MATCHES = 200  # judged at a time against a stage's win rate
@@ -41,12 +38,12 @@ class League:
     ) -> None:
         self.state = copy.deepcopy(start.progress.standing)
         self._stages, self._settings, self._game = stages, settings, game
-        metadata = dataclasses.replace(start.policy.metadata, settings={})
-        fixed = {
-            k: v for k, v in start.policy.weights.items() if k.split("/")[0] in start.policy.fixed
-        }
+        now, metadata = start.policy.changed(settings={}), start.policy.metadata
+        # A frozen role may have been replaced since, by a network of another shape.
+        frozen = {role: own for role, own in now.by_role.items() if role not in now.trained}
         self.pool = {
-            name: Policy(metadata, weights | fixed) for name, weights in start.pool.items()
+            name: now.with_roles(Policy(now.metadata, weights).by_role | frozen)
+            for name, weights in start.pool.items()
         }
         self._steps = metadata.steps
         self._random = np.random.default_rng((seed, metadata.steps))

@@ -7,6 +7,7 @@ from rinkside_envs.game import Players
 from rinkside_envs.local_link import LocalLink
 from rinkside_envs.polypuck import GAME
 from rinkside_proto.errors import UserError
+from rinkside_proto.table import new_board
 from rinkside_rl.evaluation.difficulty import Delayed
 from rinkside_rl.evaluation.matches import evaluate
 from rinkside_rl.evaluation.players import contestant, load_player
@@ -61,7 +62,8 @@ def test_a_delay_holds_commands_back_within_each_match():
 
     delayed, commands = Delayed(count, 2), np.zeros((1, 2), COMMAND)
     for match in (1, 1, 1, 1, 1, 2, 2, 2, 2):
-        board = {"match": np.array([(match,)], [("number", "f")])}
+        board = new_board(GAME.info.state_channels, 1)
+        board["match"]["number"], board["seats"]["acting"] = match, 1
         delayed(board, Players(np.array([0]), np.array([1])), commands)
         given.append(commands["x"][0, 1])
     assert given == [1, 1, 1, 2, 3, 6, 6, 6, 7]
