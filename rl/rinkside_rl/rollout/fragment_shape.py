@@ -22,7 +22,7 @@ def choose_matches(assignment: Assignment, playing: int, rate: float) -> int:
     if config.matches:
         return config.matches
     players = players_per_match(assignment)
-    affordable = max(rate * STEP_SECONDS / players, playing, FIRST_MATCHES)
+    affordable = max(rate * STEP_SECONDS, playing, FIRST_MATCHES)
     filling = assignment.steps / config.usual_horizon / max(players / 2, 1)  # the horizon may halve
     filling = max(filling, MIN_PLAYERS / players)
     wanted = max(min(filling, affordable, config.most_matches), fewest_matches(assignment))
