@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.csharp.player import Player
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -23,7 +25,7 @@ def build(tools, tmp_path_factory):
     def command_for(project):
         folder, dotnet = copy / project, str(tools / "dotnet")
         subprocess.run([dotnet, "build", folder, "-c", "Release", "-warnaserror"], check=True)
-        return [dotnet, str(folder / f"bin/Release/net6.0/{folder.name}.dll")]
+        return [dotnet, str(folder / f"bin/Release/net10.0/{folder.name}.dll")]
 
     return command_for
 
@@ -36,3 +38,9 @@ def catch(build):
 @pytest.fixture(scope="session")
 def csharp_toy(build):
     return build("tests/csharp/Toy")
+
+
+@pytest.fixture(scope="session")
+def player(build, tmp_path_factory):
+    with Player(build("tests/csharp/Player"), tmp_path_factory.mktemp("policies")) as process:
+        yield process

@@ -2,12 +2,13 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 
 from rinkside_envs.launcher import HostProcess
 from rinkside_proto.udp import TOKEN_VARIABLE
-from tests.support.cli import rinkside_json
+from tests.support.cli import rinkside, rinkside_json
 from tests.support.relay import relay
 from tests.support.weather import STORM
 
@@ -40,9 +41,12 @@ def test_check_finds_no_fault_through_a_storm(stormy):
     assert rinkside_json(*words, env=variables)["faults"] == []
 
 
-def test_it_learns(launched, tmp_path):
+def test_it_learns_and_then_plays_with_no_trainer(catch, launched, tmp_path):
     rinkside_json("train", launched, STEPS, "--out", tmp_path / "run")
     assert rinkside_json("eval", tmp_path / "run", "--matches=200")["mean_return"] > LEARNED
+    rinkside("export", tmp_path / "run", "--godot", tmp_path / "catch.tres")
+    report = subprocess.check_output([*catch, tmp_path / "catch.tres"], text=True)
+    assert float(report.split()[-1]) > LEARNED
 
 
 def test_it_learns_through_a_storm(stormy, tmp_path):

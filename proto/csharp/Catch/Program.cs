@@ -1,4 +1,6 @@
+// With no argument it hosts the game for a trainer. Given an exported policy, it lets that play.
 using Rinkside;
+using Rinkside.Play;
 
 var game = new Game("catch")
 {
@@ -6,8 +8,27 @@ var game = new Game("catch")
     Actions = { Field.Choice("direction", 3), Field.Amount("effort", 0, 1) },
     Rewards = { "caught", "sweat" },
 };
+if (args is [var file])
+{
+    Console.WriteLine($"balls caught in a match: {MeanCatch(Policy.Load(file), matches: 500):F2}");
+    return;
+}
 using var host = new Host(game, slot => new Catch(), HostSettings.FromEnvironment() ?? new() { Port = 7777 });
 host.Run();
+
+float MeanCatch(Policy policy, int matches)
+{
+    var match = new LocalMatch(game, new Catch());
+    match.AddBot(policy);
+    float caught = 0;
+    for (int seed = 0; seed < matches; seed++)
+    {
+        match.Start(seed);
+        while (match.IsRunning) match.Tick();
+        caught += match.Reward("caught");
+    }
+    return caught / matches;
+}
 
 /// <summary>Five balls fall one after another, and a basket moves along the floor to catch them.</summary>
 class Catch : Match
@@ -40,7 +61,7 @@ class Catch : Match
         else Drop();
     }
 
-    protected override float[] Observe(int seat) => new[] { basketX, ballX, ballY, drift / MaxDriftPerTick };
+    protected override float[] Observe(int seat) => [basketX, ballX, ballY, drift / MaxDriftPerTick];
 
     void Drop()
     {

@@ -19,6 +19,8 @@ public sealed class Host : IDisposable
     readonly Referee referee;
     readonly HostEnd end;
     readonly Socket socket;
+    double due; // of the next tick, in real time
+    bool isInTick;
 
     /// <summary>Starts a match in each slot, then listens and prints where.</summary>
     /// <param name="newMatch">Makes the rules for the slot with this index.</param>
@@ -53,18 +55,42 @@ public sealed class Host : IDisposable
     /// </summary>
     public void Tick()
     {
+        BeginTick();
+        EndTick();
+    }
+
+    /// <summary>The first half of <see cref="Tick"/>: takes the commands, and calls each match's own tick.</summary>
+    public void BeginTick()
+    {
+        EndTick();
         if (referee.IsBetweenSteps)
         {
             Exchange(until: Now);
             while (!realtime && !end.Answered) Exchange(until: Now + IdleSeconds);
             referee.BeginStep(end.Players);
         }
-        referee.Tick();
-        if (referee.IsBetweenSteps)
-        {
-            end.Publish(referee.Started);
-            Exchange(until: Now); // reads first, or a slow step would make the clients seem silent
-        }
+        referee.BeginTick();
+        isInTick = true;
+    }
+
+    /// <summary>
+    /// The second half, if one is due: observes and publishes. An engine's physics may run between the two.
+    /// </summary>
+    public void EndTick()
+    {
+        if (!isInTick) return;
+        isInTick = false;
+        referee.EndTick();
+        if (!referee.IsBetweenSteps) return;
+        end.Publish(referee.Started);
+        Exchange(until: Now); // reads first, or a slow step would make the clients seem silent
+    }
+
+    /// <summary>In real time, waits until the next tick is due. It is for a loop that has no clock of its own.</summary>
+    public void WaitForTick()
+    {
+        while (realtime && Now < due) Exchange(until: due);
+        due = Math.Max(due + tickSeconds, Now - MaxCatchUpSeconds);
     }
 
     /// <summary>The loop for a game without an engine: ticks for ever, in real time at the game's rate.</summary>
@@ -72,9 +98,9 @@ public sealed class Host : IDisposable
     {
         try
         {
-            for (double due = Now; ; due = Math.Max(due + tickSeconds, Now - MaxCatchUpSeconds))
+            for (due = Now; ;)
             {
-                while (realtime && Now < due) Exchange(until: due);
+                WaitForTick();
                 Tick();
             }
         }

@@ -25,7 +25,7 @@ sealed class HostEnd
     readonly HostSettings settings;
     readonly Action<Datagram, IPEndPoint> transmit;
     readonly PublishedCopy[] copies;
-    readonly byte[] secret = RandomNumberGenerator.GetBytes(32);
+    readonly byte[] secret = new byte[32];
     readonly List<Client> clients = new();
     readonly Dictionary<Peer, Datagram> goodbyes = new(); // so that a late copy of a Join revives nothing
     readonly Queue<Peer> goodbyeOrder = new();
@@ -34,6 +34,7 @@ sealed class HostEnd
     public HostEnd(Game game, Board board, HostSettings settings, Action<Datagram, IPEndPoint> transmit)
     {
         (this.game, this.settings, this.transmit) = (game, settings, transmit);
+        RandomNumberGenerator.Fill(secret);
         copies = board.Values.Select(rows => new PublishedCopy(rows)).ToArray();
     }
 
@@ -152,14 +153,20 @@ sealed class HostEnd
     byte[] Cookie(Peer peer, double now)
     {
         string subject = $"{peer.Address} {peer.Id} {Math.Floor(now / Limits.CookieSeconds)}";
-        return HMACSHA256.HashData(secret, Encoding.UTF8.GetBytes(subject))[..CookieBytes];
+        return Sign(secret, Encoding.UTF8.GetBytes(subject))[..CookieBytes];
+    }
+
+    static byte[] Sign(byte[] key, byte[] message)
+    {
+        using var hmac = new HMACSHA256(key);
+        return hmac.ComputeHash(message);
     }
 
     bool IsProven(Peer peer, ByteString cookie, double now) => new[] { now, now - Limits.CookieSeconds }
         .Any(issued => CryptographicOperations.FixedTimeEquals(cookie.Span, Cookie(peer, issued)));
 
     bool KnowsToken(Join join) => settings.Token == "" || CryptographicOperations.FixedTimeEquals(
-        join.Proof.Span, HMACSHA256.HashData(Encoding.UTF8.GetBytes(settings.Token), join.Cookie.Span));
+        join.Proof.Span, Sign(Encoding.UTF8.GetBytes(settings.Token), join.Cookie.ToByteArray()));
 
     void Admit(Peer peer, Join join, double now)
     {

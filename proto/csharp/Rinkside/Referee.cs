@@ -7,6 +7,7 @@ sealed class Referee
     readonly int[] delays; // ticks into this step at which each slot takes the new commands
     readonly int ticksPerStep, houseBot;
     readonly bool realtime;
+    readonly Random random = new();
     List<Client> players = new();
     int tick;
 
@@ -14,7 +15,7 @@ sealed class Referee
     {
         game.CheckSeating();
         Board = new Board(game.StateChannels(), settings.Matches);
-        var layout = Enumerable.Range(0, game.Seats).Select(seat => new Seat(game, Board, seat)).ToArray();
+        var layout = Seat.All(game, Board);
         slots = Enumerable.Range(0, settings.Matches)
             .Select(index => new Slot(game, Board, layout, index, newMatch(index))).ToArray();
         (delays, Started) = (new int[slots.Length], new bool[slots.Length]);
@@ -22,7 +23,7 @@ sealed class Referee
         ticksPerStep = realtime ? 1 : game.DecisionTicks;
         foreach (var slot in slots)
         {
-            slot.Start(players, houseBot);
+            Start(slot);
             slot.Report();
         }
     }
@@ -44,26 +45,48 @@ sealed class Referee
             foreach (int seat in vacated) slot.Holder(seat) = houseBot;
             // A new match has no earlier command to linger.
             delays[slot.Index] = realtime || Started[slot.Index] ? 0 : slot.Delay;
-            int asking = players.Count(slot.IsAskedForBy);
+            int asking = players.Count(player => slot.IsAskedForBy(player.Orders));
             if (asking > 0) slot.Cut();
             Started[slot.Index] = asking == players.Count && !slot.IsRunning;
-            if (Started[slot.Index]) slot.Start(players, houseBot);
+            if (Started[slot.Index]) Start(slot);
         }
     }
 
-    public void Tick()
+    public void BeginTick()
     {
         foreach (var slot in slots)
         {
-            if (tick == delays[slot.Index]) players.ForEach(slot.TakeCommands);
+            if (tick == delays[slot.Index]) TakeCommands(slot);
             if (slot.IsRunning && !Started[slot.Index]) slot.Tick();
         }
+    }
+
+    public void EndTick()
+    {
         if (++tick < ticksPerStep) return;
         foreach (var slot in slots)
         {
-            if (tick == delays[slot.Index]) players.ForEach(slot.TakeCommands); // delayed by a whole step
+            if (tick == delays[slot.Index]) TakeCommands(slot); // delayed by a whole step
             slot.Report();
         }
         tick = 0;
+    }
+
+    /// <summary>Starts the match that the players ask for; with no player, one with a random seed.</summary>
+    void Start(Slot slot)
+    {
+        var first = players.FirstOrDefault()?.Orders;
+        slot.Prepare(random.Next(Limits.MaxWholeNumber), first);
+        for (int seat = 0; seat < slot.Game.Seats; seat++)
+            slot.Holder(seat) = first?["holders"][slot.Index][seat] is > 0 and var bot ? bot : houseBot;
+        foreach (var player in players)
+            foreach (int seat in player.Welcome.Seats) slot.Holder(seat) = player.Orders["holders"][slot.Index][seat];
+        slot.Start(slot.Seed);
+    }
+
+    void TakeCommands(Slot slot)
+    {
+        foreach (var player in players)
+            foreach (int seat in player.Welcome.Seats) slot.TakeCommands(player.Orders, seat);
     }
 }

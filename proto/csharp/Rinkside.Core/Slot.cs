@@ -1,3 +1,5 @@
+using Rinkside.Play;
+
 namespace Rinkside;
 
 /// <summary>One slot's rows of the board, and the match that fills them.</summary>
@@ -10,26 +12,25 @@ sealed class Slot
     readonly Board board;
     readonly Rows setups, seats;
     readonly Match match;
-    readonly View view;
+    readonly Seat[] layout;
+    readonly float[] commands; // the actions that are in force, seat by seat
+    readonly bool[] decided; // for each seat, whether the match has yet to hear of them
 
     public Slot(Game game, Board board, Seat[] layout, int index, Match match)
     {
-        (Game, Layout, Index, this.board, this.match) = (game, layout, index, board, match);
+        (Game, Index, this.layout, this.board, this.match) = (game, index, layout, board, match);
         (setups, seats) = (board["match"], board["seats"]);
         var fields = game.Commands();
-        Commands = layout.SelectMany(_ => fields, (_, field) => field.Default).ToArray();
-        view = new View(index);
+        commands = layout.SelectMany(_ => fields, (_, field) => field.Default).ToArray();
+        decided = new bool[game.Seats];
         match.Slot = this;
     }
 
     public Game Game { get; }
-    public Seat[] Layout { get; }
     public int Index { get; }
 
-    /// <summary>The actions that are in force, seat by seat.</summary>
-    public float[] Commands { get; }
-
     public bool IsRunning => setups[Index][^1] == Running;
+    public int Seed => (int)setups[Index][SeedColumn];
     public int Delay => (int)setups[Index][DelayColumn];
     public Span<float> Options => setups[Index][FirstOptionColumn..^1];
 
@@ -41,39 +42,64 @@ sealed class Slot
         ? rows[Index]
         : throw new ArgumentException($"unknown channel '{channel}'; choose from: {string.Join(", ", board.Keys)}");
 
-    public bool IsAskedForBy(Client player) => player.Orders["request"][Index][NumberColumn] == NextNumber;
-
-    public void TakeCommands(Client player)
+    public ref float Reward(string term, int seat)
     {
-        int width = Commands.Length / Game.Seats;
-        foreach (int seat in player.Welcome.Seats)
-            player.Orders["commands"][Index].Slice(seat * width, width).CopyTo(Commands.AsSpan(seat * width));
+        var own = layout[seat];
+        int index = Names.IndexOf("reward term", term, own.Role.Rewards, name => name);
+        return ref own.Own(own.Channels["rewards"], Index)[index];
     }
 
-    /// <summary>Starts the match that the players ask for; with no player, one with a random seed.</summary>
-    public void Start(List<Client> players, int houseBot)
+    public int Result(int seat) => (int)seats[Index][seat * SeatWidth + ResultColumn];
+
+    public Decision Actions(int seat) => new(layout[seat].Role.Actions, commands, layout[seat].FirstAction);
+
+    public bool IsAskedForBy(Board orders) => orders["request"][Index][NumberColumn] == NextNumber;
+
+    /// <summary>Puts a client's commands for one of its seats in force.</summary>
+    public void TakeCommands(Board orders, int seat)
+    {
+        int width = commands.Length / Game.Seats;
+        orders["commands"][Index].Slice(seat * width, width).CopyTo(commands.AsSpan(seat * width));
+        decided[seat] = Holder(seat) == 0 && seats[Index][seat * SeatWidth + ActingColumn] == 1;
+    }
+
+    public void SetAction(int seat, int index, float value)
+    {
+        commands[layout[seat].FirstAction + index] = value;
+        decided[seat] = true;
+    }
+
+    /// <summary>Clears the rows for the next match, which has this seed unless a client's orders say otherwise.</summary>
+    public void Prepare(int seed, Board? orders = null)
     {
         float number = NextNumber;
         foreach (var rows in board.Values)
             for (int column = 0; column < rows.Width; column++) rows[Index][column] = rows.FieldAt(column).Default;
         var setup = setups[Index];
-        (setup[NumberColumn], setup[SeedColumn]) = (number, Random.Shared.Next(Limits.MaxWholeNumber));
-        if (players.Count > 0) players[0].Orders["request"][Index].CopyTo(setup);
-        for (int seat = 0; seat < Game.Seats; seat++)
-            Holder(seat) = players.FirstOrDefault()?.Orders["holders"][Index][seat] is > 0 and var bot ? bot : houseBot;
-        foreach (var player in players)
-            foreach (int seat in player.Welcome.Seats) Holder(seat) = player.Orders["holders"][Index][seat];
-        match.Start((int)setup[SeedColumn]);
+        (setup[NumberColumn], setup[SeedColumn]) = (number, seed);
+        orders?["request"][Index].CopyTo(setup);
     }
 
-    public void Tick() => match.Tick();
+    public void Start(int seed)
+    {
+        Array.Clear(decided, 0, decided.Length);
+        match.Start(seed);
+    }
+
+    public void Tick()
+    {
+        for (int seat = 0; seat < decided.Length; seat++)
+        {
+            if (decided[seat]) match.OnDecision(seat, Actions(seat));
+            decided[seat] = false;
+        }
+        match.Tick();
+    }
 
     /// <summary>Gives the seat's team this result, and every other team the opposite.</summary>
     public void Finish(int seat, int result)
     {
-        if (seat < 0 || seat >= Game.Seats)
-            throw new ArgumentException(
-                $"the {(result < 0 ? "loser" : "winner")} is {seat}, but must be a seat from 0 to {Game.Seats - 1}");
+        Game.CheckSeat(seat, result < 0 ? "loser" : "winner");
         Finish(other => Game.TeamOf(other) == Game.TeamOf(seat) ? result : -result);
     }
 
@@ -106,14 +132,23 @@ sealed class Slot
     {
         for (int seat = 0; seat < Game.Seats; seat++)
         {
-            var (own, width) = (Layout[seat], Layout[seat].Role.Observations.Count);
+            var own = layout[seat];
             seats[Index][seat * SeatWidth + ActingColumn] = IsRunning && match.IsActing(seat) ? 1 : 0;
-            float[] seen = match.Observe(seat);
-            if (seen.Length != width)
-                throw new InvalidOperationException($"Observe returned {seen.Length} values for {width} observations");
-            if (width > 0) seen.CopyTo(own.Own(own.Channels["observations"], Index));
-            view.Clear(own);
-            match.Observe(seat, view);
+            float[] seen = Observe(seat, own.View);
+            if (seen.Length > 0) seen.CopyTo(own.Own(own.Channels["observations"], Index));
+            own.WriteView(Index);
         }
+    }
+
+    /// <summary>Fills in the seat's view, and returns its observations.</summary>
+    public float[] Observe(int seat, View view)
+    {
+        float[] seen = match.Observe(seat);
+        int width = layout[seat].Role.Observations.Count;
+        if (seen.Length != width)
+            throw new InvalidOperationException($"Observe returned {seen.Length} values for {width} observations");
+        view.Clear();
+        match.Observe(seat, view);
+        return seen;
     }
 }

@@ -1,9 +1,11 @@
+using Rinkside.Play;
+
 namespace Rinkside;
 
 /// <summary>The game's rules, for one slot in which one match follows another.</summary>
 public abstract class Match
 {
-    /// <summary>The host's side of this slot. It is set before the first <see cref="Start"/>.</summary>
+    /// <summary>Holds this match's state for its host or its <see cref="LocalMatch"/>, from before the first <see cref="Start"/>.</summary>
     internal Slot Slot { get; set; } = null!;
 
     /// <summary>Begins a match that depends on the seed and the options, and on nothing earlier.</summary>
@@ -21,26 +23,23 @@ public abstract class Match
     /// <summary>Whether this seat's next action counts: not out of turn, while dead, or before it spawns.</summary>
     protected internal virtual bool IsActing(int seat) => true;
 
-    /// <summary>The action that is in force for a seat that a client holds.</summary>
-    protected float Action(string name, int seat = 0)
-    {
-        var own = Slot.Layout[seat];
-        return Slot.Commands[own.FirstAction + IndexOf("action", name, own.Role.Actions, field => field.Name)];
-    }
+    /// <summary>Called before the tick in which a seat's new actions come into force.</summary>
+    protected internal virtual void OnDecision(int seat, Decision decision) { }
+
+    /// <summary>The action that is in force for a seat that none of the game's own bots plays.</summary>
+    protected float Action(string name, int seat = 0) => Slot.Actions(seat)[name];
 
     /// <summary>The game's own bot that is to play this seat, or null if a client does.</summary>
     protected string? Bot(int seat) =>
         Slot.Holder(seat) is > 0 and var holder ? Slot.Game.Bots[(int)holder - 1] : null;
 
-    protected float Option(string name) => Slot.Options[IndexOf("option", name, Slot.Game.Options, field => field.Name)];
+    protected float Option(string name) => Slot.Options[Names.IndexOf("option", name, Slot.Game.Options)];
 
     /// <summary>Adds to one of a seat's reward terms.</summary>
-    protected void Reward(string term, float amount, int seat = 0)
-    {
-        var own = Slot.Layout[seat];
-        int index = IndexOf("reward term", term, own.Role.Rewards, name => name);
-        own.Own(own.Channels["rewards"], Slot.Index)[index] += amount;
-    }
+    protected void Reward(string term, float amount, int seat = 0) => Slot.Reward(term, seat) += amount;
+
+    /// <summary>Sets the total, since the match started, of one of a seat's reward terms.</summary>
+    protected void SetRewardTotal(string term, float total, int seat = 0) => Slot.Reward(term, seat) = total;
 
     /// <summary>This match's values of one of <see cref="Game.Channels"/>. Each starts at its default.</summary>
     protected Span<float> Channel(string name) => Slot.Row(name);
@@ -56,11 +55,4 @@ public abstract class Match
 
     /// <summary>Stops a match that could have gone on, as at a cap on its length.</summary>
     protected void Cut() => Slot.Cut();
-
-    static int IndexOf<T>(string kind, string name, List<T> items, Func<T, string> nameOf)
-    {
-        for (int index = 0; index < items.Count; index++)
-            if (nameOf(items[index]) == name) return index;
-        throw new ArgumentException($"unknown {kind} '{name}'; choose from: {string.Join(", ", items.Select(nameOf))}");
-    }
 }

@@ -25,13 +25,3 @@ static class Limits
     public const double SilenceSeconds = 5;
     public const double CookieSeconds = 10;
 }
-
-/// <summary>A connection cannot go on. Its client is sent the cause and the message.</summary>
-sealed class ConnectionEnded : Exception
-{
-    public ConnectionEnded(Wire.Bye.Types.Cause cause, string reason) : base(reason) => Cause = cause;
-
-    public Wire.Bye.Types.Cause Cause { get; }
-
-    public static ConnectionEnded Fault(string reason) => new(Wire.Bye.Types.Cause.Fault, reason);
-}

@@ -9,6 +9,7 @@ sealed class Seat
     public Seat(Game game, Board board, int number)
     {
         Role = game.RoleOf(number);
+        View = new View(Role);
         row = game.SeatsOf(Role).Count(other => other < number);
         channels = Role.OwnChannels(1).ToDictionary(own => own.Name, own => board[game.Prefix(Role) + own.Name]);
         var earlier = game.DistinctRoles.TakeWhile(role => role != Role);
@@ -16,6 +17,12 @@ sealed class Seat
     }
 
     public Role Role { get; }
+
+    /// <summary>Every slot fills it in turn.</summary>
+    public View View { get; }
+
+    public static Seat[] All(Game game, Board board) =>
+        Enumerable.Range(0, game.Seats).Select(seat => new Seat(game, board, seat)).ToArray();
 
     /// <summary>The index of its first action among the commands of all the seats.</summary>
     public int FirstAction { get; }
@@ -27,5 +34,13 @@ sealed class Seat
     {
         int width = rows.Width / rows.Channel.Shape[0];
         return rows[slot].Slice(row * width, width);
+    }
+
+    public void WriteView(int slot)
+    {
+        for (int at = 0; at < Role.Grids.Count; at++) View.Cells[at].CopyTo(Own(channels[Role.Grids[at].Name], slot));
+        for (int at = 0; at < Role.Entities.Count; at++)
+            View.Lists[at].CopyTo(Own(channels[Role.Entities[at].Name], slot));
+        if (Role.Masked) View.Allowed.CopyTo(Own(channels[View.Mask], slot));
     }
 }

@@ -1,5 +1,3 @@
-using Kind = Rinkside.Wire.Channel.Types.Kind;
-
 namespace Rinkside;
 
 /// <summary>What some seats see, do and earn. Each role gets a network of its own.</summary>

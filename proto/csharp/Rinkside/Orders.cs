@@ -2,40 +2,16 @@ using Rinkside.Wire;
 
 namespace Rinkside;
 
-/// <summary>One channel's values, a row for each slot.</summary>
-sealed class Rows
+/// <summary>Checks what a client asks for, and writes it into that client's board.</summary>
+static class Orders
 {
-    readonly float[] values;
-
-    public Rows(Channel channel, int slots)
-    {
-        (Channel, Width, Slots) = (channel, channel.Width, slots);
-        values = new float[slots * Width];
-        for (int at = 0; at < values.Length; at++) values[at] = FieldAt(at).Default;
-    }
-
-    public Channel Channel { get; }
-    public int Width { get; }
-    public int Slots { get; }
-
-    public Span<float> this[int slot] => values.AsSpan(slot * Width, Width);
-
-    public Field FieldAt(int column) => Channel.Fields[column % Channel.Fields.Length];
-}
-
-/// <summary>All the channels of one direction, by name.</summary>
-sealed class Board : Dictionary<string, Rows>
-{
-    public Board(IEnumerable<Channel> channels, int slots)
-        : base(channels.ToDictionary(channel => channel.Name, channel => new Rows(channel, slots))) { }
-
     /// <summary>Applies all of a client's command, or throws and applies none.</summary>
-    public void Apply(Update update)
+    public static void Apply(this Board orders, Update update)
     {
         var vectors = new Dictionary<Rows, float[]>();
         foreach (var vector in update.Vectors)
         {
-            var rows = Values.FirstOrDefault(rows => rows.Channel.Id == vector.Id)
+            var rows = orders.Values.FirstOrDefault(rows => rows.Channel.Id == vector.Id)
                 ?? throw ConnectionEnded.Fault($"vector id {vector.Id} is not in the channel table");
             if (!vectors.TryAdd(rows, vector.Values.ToArray()))
                 throw ConnectionEnded.Fault($"vector id {vector.Id} comes twice in one update");

@@ -1,5 +1,3 @@
-using Kind = Rinkside.Wire.Channel.Types.Kind;
-
 namespace Rinkside;
 
 /// <summary>One named float. The receiver refuses a value outside its range.</summary>
@@ -19,10 +17,10 @@ public sealed record Field(
     internal int Choices => Whole ? (int)(High - Low) + 1 : 0;
 
     internal bool Allows(float value) => Low <= value && value <= High && !(Whole && value % 1 != 0);
-
-    internal Wire.Field ToMessage() =>
-        new() { Name = Name, Low = Low, High = High, Whole = Whole, Default = Default };
 }
+
+/// <summary>What a channel is to a trainer.</summary>
+enum Kind { State, Grid, Entities, Mask, Places }
 
 /// <summary>Raw state: an array of records for each match. Ids start at 8.</summary>
 public sealed record Channel(uint Id, string Name, params Field[] Fields)
@@ -40,18 +38,6 @@ public sealed record Channel(uint Id, string Name, params Field[] Fields)
     internal bool HoldsBytes { get; init; }
 
     internal int Width => Shape.Aggregate(Fields.Length, (product, size) => product * size);
-
-    internal Wire.Channel ToMessage() => new()
-    {
-        Id = Id,
-        Name = Name,
-        Fields = { Fields.Select(field => field.ToMessage()) },
-        Shape = { Shape.Select(size => (uint)size) },
-        Threshold = Threshold,
-        CellId = CellId,
-        Kind = Kind,
-        HoldsBytes = HoldsBytes,
-    };
 }
 
 /// <summary>Tiles or pixels that a seat sees, with these layers in each cell.</summary>
@@ -125,6 +111,12 @@ public sealed class Game : Role
             throw new ArgumentException("a game with roles lists its observations, actions and rewards in those");
     }
 
+    internal void CheckSeat(int seat, string what = "seat")
+    {
+        if (seat < 0 || seat >= Seats)
+            throw new ArgumentException($"the {what} is {seat}, but must be a seat from 0 to {Seats - 1}");
+    }
+
     internal Channel[] StateChannels() => new Channel[]
     {
         new(1, "match", Setup.Append(Field.Choice("end", 3)).ToArray()),
@@ -136,28 +128,13 @@ public sealed class Game : Role
         new(1, "request", Setup.ToArray()), PerSeat(2, "holders", new[] { Holder }), PerSeat(3, "commands", Commands()),
     };
 
-    internal Wire.Game ToMessage() => new()
-    {
-        Name = Name,
-        RulesVersion = RulesVersion,
-        TickRate = TickRate,
-        DecisionTicks = (uint)DecisionTicks,
-        Seats = (uint)Seats,
-        Bots = { Bots },
-        Channels = { AllChannels().Select(channel => channel.ToMessage()) },
-        Commands = { Commands().Select(field => field.ToMessage()) },
-        Options = { Options.Select(field => field.ToMessage()) },
-        Teams = { Teams.Select(team => (uint)team) },
-        Roles = { Roles.Select(role => role.Name) },
-    };
-
     IEnumerable<Field> Setup =>
         new[] { Field.Counter("number"), Field.Counter("seed"), Field.Choice("delay", DecisionTicks + 1) }
             .Concat(Options);
 
     Field Holder => Field.Choice("holder", Bots.Count + 1);
 
-    IEnumerable<Channel> AllChannels()
+    internal IEnumerable<Channel> AllChannels()
     {
         uint last = Channels.Select(channel => Math.Max(channel.Id, channel.CellId))
             .Append(Limits.FirstGameChannel - 1).Max();
