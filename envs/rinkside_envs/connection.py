@@ -1,12 +1,15 @@
 """Keeps a worker supplied with a link: to a game that it launches, or one that runs elsewhere."""
 
 import contextlib
+import itertools
+import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from rinkside_envs.launcher import HostProcess
+from rinkside_envs.link_group import LinkGroup
 from rinkside_proto import Link, LinkError, LinkLostError
 from rinkside_proto.errors import FullError, GameError, SilenceError, UserError
 from rinkside_proto.limits import FIRST_STEP_SECONDS, FIRST_STEPS, MAX_SEATS, SILENCE_SECONDS
@@ -15,6 +18,7 @@ from rinkside_proto.wire import Traffic
 MAX_FAILURES = 5  # in a row
 HEALTHY_SECONDS = 30.0  # a game that lasts this long clears its record
 RETRY_SECONDS = 1.0
+PROCESSES_PER_CORE = 2  # some play while the others wait for their commands
 FULL_SECONDS = SILENCE_SECONDS + RETRY_SECONDS  # by then, a host has freed our own old seats
 
 
@@ -31,13 +35,15 @@ class Endpoint:
     whole_team: bool = False
     datagram_bytes: int | None = None
     interval: float | None = None  # seconds between answers in real time
+    processes: int = 0  # the most, of a game that holds one match in each; 0 suits this machine
+    variables: Mapping[str, str] = field(default_factory=dict)  # for a launched game
 
 
 class Connection:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.traffic = Traffic()
-        self._process: HostProcess | None = None
+        self._processes: list[HostProcess] = []
         self._link: Link | None = None
         self._opened_at = 0.0
         self._failures = 0
@@ -46,24 +52,40 @@ class Connection:
     @property
     def warnings(self) -> list[str]:
         """What a launched game has had to tell the user so far."""
-        return self._process.warnings if self._process else []
+        return [warning for process in self._processes for warning in process.warnings]
+
+    @property
+    def notes(self) -> list[str]:
+        """What a launched game has said of the way in which it runs."""
+        return self._processes[0].notes if self._processes else []
+
+    @property
+    def is_grouped(self) -> bool:
+        """Whether each match has a process of its own, so that asking for more would not help."""
+        return isinstance(self._link, LinkGroup)
 
     def open(self) -> Link:
         """Connect afresh. After a LinkError, from here or from the link, call `fail`."""
         self.close()
         endpoint = self.endpoint
-        address, token = endpoint.address, endpoint.token
-        wait, started = RETRY_SECONDS, time.monotonic()
-        if not address:
-            self._process = HostProcess(
-                endpoint.command, endpoint.matches, realtime=endpoint.realtime
-            )
-            address, token = self._process.address(), self._process.token
-            # Its first step starts every match, which may take as long as its loading did.
-            wait = max(FIRST_STEP_SECONDS, 2 * (time.monotonic() - started))
-        self._link = self._connect(address, token, wait)
+        if endpoint.address:
+            self._link = self._connect(endpoint.address, endpoint.token, RETRY_SECONDS)
+        else:
+            [self._link] = [first] = self._launch(1, endpoint.matches)
+            if first.matches == 1 < endpoint.matches and not first.realtime:
+                self._link = LinkGroup([first, *self._launch(self._group_size(first) - 1, 1)])
         self._opened_at = time.monotonic()
         return self._link
+
+    @contextlib.contextmanager
+    def job(self) -> Iterator[Link]:
+        """A link that the game's first failure ends."""
+        try:
+            yield self.open()
+        except LinkError as error:
+            raise self.give_up(f"the game failed: {error}") from error
+        finally:
+            self.close()
 
     def fail(self, error: LinkError) -> None:
         """Clear away what is left, and raise GameError if trying again has stopped helping."""
@@ -81,7 +103,8 @@ class Connection:
 
     def give_up(self, reason: str) -> GameError:
         """Close, and make an error that ends with the game's own last words."""
-        if process := self._process:
+        failed = (process for process in self._processes if process.has_failed)
+        if process := next(itertools.chain(failed, self._processes), None):
             process.hear_out()
         self.close()
         output = process.last_output if process else ""
@@ -90,11 +113,41 @@ class Connection:
     def close(self) -> None:
         if self._link:
             self._link.close()
-        if self._process:
-            self._process.close()
-        self._link = self._process = None
+        with contextlib.ExitStack() as closing:
+            for process in self._processes:
+                closing.push(process)
+            self._link, self._processes = None, []
 
-    def _connect(self, address: str, token: str, wait: float) -> Link:
+    def _group_size(self, link: Link) -> int:
+        """Teams take turns from slot to slot, so each gets as many if there is room."""
+        most = self.endpoint.processes or PROCESSES_PER_CORE * (os.process_cpu_count() or 1)
+        return min(self.endpoint.matches, most - most % len(link.game.team_seats) or most)
+
+    def _launch(self, processes: int, matches: int) -> list[Link]:
+        endpoint, started, known = self.endpoint, time.monotonic(), len(self._processes)
+        for _ in range(processes):
+            self._processes.append(
+                HostProcess(
+                    endpoint.command,
+                    matches,
+                    realtime=endpoint.realtime,
+                    variables=endpoint.variables,
+                )
+            )
+        with contextlib.ExitStack() as on_failure:
+            links = []
+            for process in self._processes[known:]:
+                address = process.address()
+                # Its first step starts every match, which may take as long as its loading did.
+                wait = max(FIRST_STEP_SECONDS, 2 * (time.monotonic() - started))
+                link = self._connect(address, process.token, wait, process.check_alive)
+                links.append(on_failure.enter_context(link))
+            on_failure.pop_all()
+        return links
+
+    def _connect(
+        self, address: str, token: str, wait: float, check_host: Callable[[], None] = lambda: None
+    ) -> Link:
         give_up_at = time.monotonic() + FULL_SECONDS
         while True:
             try:
@@ -108,7 +161,7 @@ class Connection:
                     traffic=self.traffic,
                     wait=wait,
                     patience=self._patience,
-                    check_host=self._process.check_alive if self._process else lambda: None,
+                    check_host=check_host,
                 )
             except FullError:
                 if time.monotonic() > give_up_at:
@@ -119,13 +172,8 @@ class Connection:
 @contextlib.contextmanager
 def connect(endpoint: Endpoint) -> Iterator[Link]:
     """One link for one job, which the game's first failure ends."""
-    connection = Connection(endpoint)
-    try:
-        yield connection.open()
-    except LinkError as error:
-        raise connection.give_up(f"the game failed: {error}") from error
-    finally:
-        connection.close()
+    with Connection(endpoint).job() as link:
+        yield link
 
 
 def join(address: str, **options: Any) -> Link:

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import IO, Self, cast
 
 import psutil
@@ -23,6 +23,9 @@ LAST_WORDS_SECONDS = 3.0
 EXIT_SECONDS = 3  # for a game to tidy up once its input has closed
 LOADING = "rinkside loading: "  # a line that starts so prolongs the wait for `listening on`
 WARNING = "rinkside warning: "  # a line that starts so is shown to the user
+NOTE = "rinkside note: "  # and so is this, once, as something that need not be mended
+MATCHES_VARIABLE = "RINKSIDE_MATCHES"
+WINDOW_VARIABLE = "RINKSIDE_WINDOW"  # set if a person is to watch the game
 SCRIPT_ERROR_SECONDS = 3.0  # after such an error Godot stays alive, and may never listen
 KEPT_LINES = 20
 MAX_LINE_LENGTH = 4_096
@@ -46,18 +49,27 @@ def host_command(game: str) -> list[str]:
 class HostProcess:
     """A launched game. It has a token of its own, so that nobody else on the machine joins it."""
 
-    def __init__(self, command: Sequence[str], matches: int, *, realtime: bool = False) -> None:
+    def __init__(
+        self,
+        command: Sequence[str],
+        matches: int,
+        *,
+        realtime: bool = False,
+        variables: Mapping[str, str] | None = None,
+    ) -> None:
         self.token = secrets.token_hex()
         self.errors: list[str] = []  # the first lines of output that look like one
         self.warnings: list[str] = []
+        self.notes: list[str] = []
         self._loading = False
         self._address: str | None = None
         self._why_not = "the game exited before it listened"
         self._lines: deque[str] = deque(maxlen=KEPT_LINES)
         self._settled = threading.Event()  # it listens, or it never will
         variables = {
+            **(variables or {}),
             TOKEN_VARIABLE: self.token,
-            "RINKSIDE_MATCHES": str(matches),
+            MATCHES_VARIABLE: str(matches),
             "RINKSIDE_REALTIME": str(int(realtime)),
             "OMP_NUM_THREADS": "1",
         }
@@ -91,6 +103,10 @@ class HostProcess:
     @property
     def last_output(self) -> str:
         return "\n".join(self._lines.copy())
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.errors) or not self._reader.is_alive()
 
     def address(self, wait: float = START_SECONDS) -> str:
         """HOST:PORT, once the game has printed it."""
@@ -142,6 +158,9 @@ class HostProcess:
                 text = printable(_COLOUR.sub("", line).rstrip().expandtabs(4))
                 if text.startswith(LOADING):
                     self._loading = True
+                    continue
+                if text.startswith(NOTE):
+                    self.notes = [*self.notes, text.removeprefix(NOTE)][:KEPT_LINES]
                     continue
                 self._lines.append(text)
                 if after_error and text.startswith(" "):  # says where it happened

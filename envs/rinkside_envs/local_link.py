@@ -40,9 +40,7 @@ class LocalLink(Link):
         self.paused = False
         self.seats = tuple(range(game.info.seats))
         self.traffic = Traffic()
-        self.request = orders["request"]
-        self.holders = orders["holders"]["holder"]
-        self.commands = orders["commands"]
+        self.orders = orders
         self._caller = _Caller(self.seats, orders)
         self._referee = _LocalReferee(game, matches)
         self.board = self._referee.board

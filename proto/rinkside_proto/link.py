@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -67,12 +68,22 @@ class Link:
         self.seats = welcome.seats
         self.traffic = self._end.traffic
         self.board = session.board
-        self.request = session.orders["request"]
-        self.holders = session.orders["holders"]["holder"]
-        self.commands = session.orders["commands"]
+        self.orders = session.orders
         self._interval = interval or self.game.decision_ticks / self.game.tick_rate
         self._answer_at = time.monotonic()
         threading.Thread(target=self._beat, name="link heartbeat", daemon=True).start()
+
+    @cached_property
+    def request(self) -> Records:
+        return self.orders["request"]
+
+    @cached_property
+    def holders(self) -> Records:
+        return self.orders["holders"]["holder"]
+
+    @cached_property
+    def commands(self) -> Records:
+        return self.orders["commands"]
 
     @property
     def seat(self) -> int:
@@ -102,8 +113,17 @@ class Link:
             self._answer_at = max(self._answer_at + self._interval, time.monotonic())
             self._pump(until=self._answer_at, done=lambda: False)
         else:
-            alone = len(self.seats) == self.game.seats  # otherwise the game may wait for a person
-            self._await_frame(limits.STALL_SECONDS if alone else np.inf)
+            self.receive()
+
+    def send(self) -> None:
+        """The first half of a lockstep step. It returns at once, so that several games can work."""
+        self._end.answer()
+        self._pump(until=0, done=lambda: True)
+
+    def receive(self) -> None:
+        """The second half of a lockstep step."""
+        alone = len(self.seats) == self.game.seats  # otherwise the game may wait for a person
+        self._await_frame(limits.STALL_SECONDS if alone else np.inf)
 
     def request_match(self, slots: NDArray[np.integer], seeds: NDArray[np.integer]) -> None:
         """Ask for the next match in these slots. One that is still running is cut short."""

@@ -28,7 +28,7 @@ def replace_after(sign):
         link = connection.open()
         for _ in range(limits.FIRST_STEPS):
             link.step()
-        old = psutil.Process(connection._process.pid)
+        old = psutil.Process(connection._processes[0].pid)
         old.send_signal(sign)
         with pytest.raises(LinkLostError, match="silent") as loss:
             list(link.play())

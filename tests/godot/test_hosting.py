@@ -10,13 +10,13 @@ import pytest
 from rinkside_envs.connection import Endpoint, connect
 from rinkside_envs.env import Env
 from rinkside_envs.external import external_game
-from rinkside_envs.external.godot import godot_command
+from rinkside_envs.external.godot import FLAGS, godot_command
 from rinkside_envs.launcher import HostProcess
 from rinkside_proto import End, Link
 from rinkside_proto.errors import GameError, UserError
 from rinkside_rl.check import check_game
 from rinkside_rl.check.random_play import Limits
-from tests.godot.engine import edit, use_scene
+from tests.godot.engine import edit, godot, use_scene
 from tests.support.relay import relay
 from tests.support.weather import Weather
 
@@ -126,7 +126,7 @@ def test_it_exits_when_its_input_closes_even_from_an_endless_loop(project):
     )
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     env = os.environ | {"RINKSIDE_MATCHES": "1"}
-    with subprocess.Popen(godot_command(project), env=env, **pipes) as process:
+    with subprocess.Popen([godot(), *FLAGS, "--path", project], env=env, **pipes) as process:
         try:
             assert process.stderr.readline() == "stuck\n"
             process.stdin.close()

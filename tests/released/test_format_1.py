@@ -1,5 +1,6 @@
 """What users stored with a release opens whole, plays the same and resumes."""
 
+import re
 import shutil
 
 import numpy as np
@@ -43,7 +44,8 @@ def test_a_run_evaluates_the_same(name):
 
 def test_a_policy_exports_as_it_did(tmp_path):
     onnx, godot = export(DATA / "gym-run", onnx=tmp_path / "a.onnx", godot=tmp_path / "a.tres")
-    assert godot.read_text() == (DATA / "gym-run.tres").read_text()
+    added = r'(?s),\n"difficulties": \[.*?\],\n"deviations": \[.*?\]'  # older addons ignore them
+    assert re.sub(added, "", godot.read_text()) == (DATA / "gym-run.tres").read_text()
     old, new = map(onnxruntime.InferenceSession, (DATA / "gym-run.onnx", onnx), strict=True)
     inputs = {"observations": observations(3)}
     np.testing.assert_allclose(new.run(None, inputs), old.run(None, inputs), atol=1e-6)

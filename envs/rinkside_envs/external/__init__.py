@@ -120,7 +120,9 @@ def _role_game(info: GameInfo, role: str) -> Game:
         raise _undeclared(declared, "rewards" if spaces.size else "observations")
     terms = _names(declared, rewards)
     task, objective = functools.partial(ExternalTask, info, role), None if terms[1:] else terms[0]
-    return Game(info, spaces, dict.fromkeys(terms, 1.0), no_simulation, task, objective=objective)
+    ranges = {field.name: (field.low, field.high) for field in _split(declared.commands)[1]}
+    weights = dict.fromkeys(terms, 1.0)
+    return Game(info, spaces, weights, no_simulation, task, objective=objective, ranges=ranges)
 
 
 def _split(commands: list[Field]) -> tuple[list[Field], list[Field]]:

@@ -12,6 +12,7 @@ import gymnasium
 from gymnasium.envs.registration import EnvSpec
 
 from rinkside_envs.external import GYM_PREFIX
+from rinkside_envs.launcher import WINDOW_VARIABLE
 from rinkside_proto.errors import UserError, unknown
 
 
@@ -35,11 +36,17 @@ class Source(NamedTuple):
             allow_imports_from(os.getcwd())
         try:
             spec = _spec_in(file, member) if file.endswith(".py") else self.name
-            return gymnasium.make(spec, **json.loads(self.arguments))
+            return gymnasium.make(spec, **constructor_arguments(self.arguments))
         except (gymnasium.error.Error, ImportError, SyntaxError, TypeError, ValueError) as error:
             reason = str(error).partition(" was raised from the environment creator")[0]
             hint = "; the setting `arguments` holds those" * (" argument" in reason)
             raise UserError(f"Gymnasium cannot make {self.name!r}: {reason}{hint}") from error
+
+
+def constructor_arguments(arguments: str) -> dict[str, Any]:
+    """From their JSON. An environment that a person is to watch opens its own window."""
+    window = {"render_mode": "human"} if WINDOW_VARIABLE in os.environ else {}
+    return {**json.loads(arguments), **window}
 
 
 @functools.cache

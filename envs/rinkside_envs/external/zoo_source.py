@@ -2,12 +2,11 @@
 
 import importlib
 import importlib.util
-import json
 import os
 import warnings
 from typing import Any, NamedTuple
 
-from rinkside_envs.external.gym_source import allow_imports_from, class_in
+from rinkside_envs.external.gym_source import allow_imports_from, class_in, constructor_arguments
 from rinkside_envs.external.zoo_match import ParallelMatch, TurnBasedMatch, ZooMatch
 from rinkside_proto.errors import UserError
 
@@ -31,7 +30,7 @@ class ZooSource(NamedTuple):
         allow_imports_from(os.getcwd())
         try:
             with warnings.catch_warnings(category=DeprecationWarning, action="ignore"):
-                env = self._creator()(**json.loads(self.arguments))
+                env = self._creator()(**constructor_arguments(self.arguments))
         except (PettingZooRegistryError, ImportError, SyntaxError, TypeError, ValueError) as error:
             hint = "; the setting `arguments` holds those" * (" argument" in str(error))
             raise UserError(f"PettingZoo cannot make {self.name!r}: {error}{hint}") from error

@@ -17,6 +17,7 @@ from rinkside_rl.check.duplicate_commands import check_repeats
 from rinkside_rl.check.probe_link import Probe
 from rinkside_rl.check.random_play import Limits, Survey
 from rinkside_rl.check.report import CheckReport, Level
+from rinkside_rl.check.seeds import check_seeds
 from rinkside_rl.config.experiment import load_settings
 from rinkside_rl.config.games import attached, find_game, locate
 from rinkside_rl.config.resolution import resolve
@@ -53,6 +54,8 @@ def check_game(
             )
             stack.enter_context(link)
             report.findings.append(checks.handshake(link))
+            if process and process.notes:
+                report.add("copies", Level.WARNING, "\n".join(process.notes))
             if not process and settings.game == Settings().game != link.game.name:
                 # Nothing named the game, so its handshake does.
                 name = link.game.name if link.game.name in game_names() else EXTERNAL
@@ -93,7 +96,11 @@ def _examine(
         step = survey.players / report.steps_per_second
         spans = zip(survey.low.tolist(), survey.high.tolist(), strict=True)
         report.ranges = dict(zip(survey.names, spans, strict=True))
-        report.findings += check_repeats(game, link, survey.settings, limits.seconds / step)
+        budget = limits.seconds / step
+        report.findings += check_repeats(game, link, survey.settings, budget)
+        if not (link.realtime or "repeats" in report.faults):
+            link.repeating, steps = False, int(min(max(budget / 6, 2), limits.steps))
+            report.findings.append(check_seeds(game, link, survey.settings, steps))
 
 
 def _failed_check(error: Exception, report: CheckReport) -> str:

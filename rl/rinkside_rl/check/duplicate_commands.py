@@ -7,7 +7,6 @@ shows only against the same play without repeats, so it needs a game that replay
 from collections.abc import Iterator
 
 from rinkside_envs.game import Game
-from rinkside_proto.table import as_values
 from rinkside_rl.check.probe_link import Probe
 from rinkside_rl.check.random_play import RandomPlay
 from rinkside_rl.check.report import Finding, Level
@@ -34,21 +33,11 @@ def check_repeats(game: Game, link: Probe, settings: Settings, budget: float) ->
         yield Finding("repeats", Level.FAULT, f"a repeated command changed the match. {ADVICE}")
     else:
         yield Finding("repeats", Level.OK, "a repeated command counts once")
-        yield Finding("seeds", *_seeds(replays))
-
-
-def _seeds(replays: bool) -> tuple[Level, str]:
-    if replays:
-        return Level.OK, "the same seed and actions give the same match"
-    return Level.WARNING, (
-        "the same seed and actions gave another match, so evaluations will not repeat exactly. "
-        "Take all chance from the match's seed, and clear everything at a start"
-    )
 
 
 def _history(
     game: Game, link: Probe, settings: Settings, steps: int, *, repeating: bool
-) -> list[int]:
+) -> list[bytes]:
     """A digest of the game's state after each step of the same new matches."""
     link.repeating = repeating
     play = RandomPlay(game, link, settings)
@@ -56,7 +45,5 @@ def _history(
     history = []
     for _ in range(steps):
         play.env.step()
-        # Adding 0 clears the sign of a zero, which the link does not count as a change.
-        state = (as_values(link.board[channel.name]) + 0 for channel in game.info.channels)
-        history.append(hash(tuple(values.tobytes() for values in state)))
+        history.append(play.checksums())
     return history

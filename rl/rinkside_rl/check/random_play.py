@@ -14,6 +14,7 @@ from rinkside_envs.random_controller import RandomController
 from rinkside_proto import End, Link
 from rinkside_proto.errors import ProtocolError
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
+from rinkside_proto.table import as_values
 from rinkside_rl.check.role_view import RoleView
 from rinkside_rl.config.settings import Settings, as_mix
 
@@ -54,6 +55,18 @@ class RandomPlay:
         self.env.begin(
             slots, seeds, self._opponent, player=self._player, options=options, delays=delays
         )
+
+    def checksums(self) -> bytes:
+        """Eight bytes for each field of the game's channels, over all its records."""
+        sums = []
+        for channel in self.env.game.info.channels:
+            # Adding 0 clears the sign of a zero, which the link does not count as a change.
+            values = (
+                as_values(self.env.link.board[channel.name]).reshape(-1, len(channel.fields)) + 0
+            )
+            bits = values.view(f"u{values.itemsize}")
+            sums.append(np.arange(1, 2 * len(bits), 2, dtype=np.uint64) ** 3 @ bits)
+        return np.concatenate(sums).tobytes()
 
 
 class Survey:

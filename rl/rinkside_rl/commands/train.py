@@ -21,6 +21,14 @@ def command(
         ),
     ] = None,
     as_json: Json = False,
+    stream: Annotated[
+        bool,
+        typer.Option(
+            "--stream",
+            help="For a program: like --json, with progress as JSON lines on standard error. "
+            "Any standard input, or its end, stops the run.",
+        ),
+    ] = False,
 ) -> None:
     """Train a policy."""
     from rinkside_rl.config.experiment import split_words
@@ -31,4 +39,4 @@ def command(
         from rinkside_rl.distributed.launch import open_backend
         from rinkside_rl.train.session import train
 
-        raise typer.Exit(train(prepared, open_backend, as_json))
+        raise typer.Exit(train(prepared, open_backend, as_json, stream))

@@ -20,6 +20,9 @@ def command(
     seed: Annotated[
         int | None, typer.Option(min=0, max=2**24 - 1, help="Chooses the map; by default any.")
     ] = None,
+    live: Annotated[
+        bool, typer.Option("--live", help="Show a run's newest policy in the game's own window.")
+    ] = False,
     connect: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="Watch a running game instead.")
     ] = None,
@@ -35,14 +38,18 @@ def command(
     overlay: Annotated[bool, typer.Option("--overlay", help="Show the game's workings.")] = False,
     experiment: Experiment = None,
 ) -> None:
-    """Show two players, a replay or a running game, in a window or as a GIF."""
+    """Show two players, a replay, a running game or a run in training, in a window or as a GIF."""
     from rinkside_proto.errors import UserError
     from rinkside_rl.evaluation import watch
 
     showing = watch.Showing(gif, start, seconds, speed, overlay)
     if (what is None) == (connect is None):
         raise UserError("name one thing to watch: a player, a replay or --connect HOST:PORT")
-    if what is not None and not watch.names_replay(what):
+    if live:
+        if what is None:
+            raise UserError("--live needs a run's folder, not --connect")
+        watch.watch_live(what, against, seed, experiment, showing)
+    elif what is not None and not watch.names_replay(what):
         watch.watch_players(what, against, seed, experiment, showing)
     elif (against, seed, experiment) != (None, None, None):
         raise UserError("--against, --seed and --experiment set up a match, so they need a player")

@@ -3,9 +3,10 @@
 import dataclasses
 import functools
 import json
+import sys
 from pathlib import Path
 
-from rinkside_envs.connection import Endpoint, connect
+from rinkside_envs.connection import Connection, Endpoint
 from rinkside_envs.external import (
     GYM_PREFIX,
     PREFIXES,
@@ -81,13 +82,19 @@ def find_game(settings: Settings) -> Game:
     elif settings.game != EXTERNAL and not settings.game.startswith(PREFIXES):
         game = load_game(settings.game)
     else:
-        with connect(dataclasses.replace(locate(settings, matches=1), seats=0)) as link:
-            info = link.game
+        info = _handshake(dataclasses.replace(locate(settings, matches=1), seats=0))
         if task and hasattr(task.cls, "spaces") and hasattr(task.cls, "rewards"):
             game = external_game(info, functools.partial(_raw_game, task))
         else:
             game = external_game(info)
     return task.over(game) if task else game
+
+
+def _handshake(endpoint: Endpoint) -> GameInfo:
+    with (connection := Connection(endpoint)).job() as link:
+        for note in connection.notes:
+            print(note, file=sys.stderr)
+        return link.game
 
 
 def _raw_game(task: UserTask, info: GameInfo, role: str) -> Game:

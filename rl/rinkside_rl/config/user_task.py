@@ -46,9 +46,11 @@ class UserTask(NamedTuple):
         ]
         if (own := spaces.groups.keys() - inherited) and not _overrides(self.cls, "observe_groups"):
             raise UserError(f"task: {min(own)!r} in its spaces needs a method 'observe_groups'")
+        same_amounts = spaces.amounts == game.spaces.amounts and not _overrides(self.cls, "command")
         return dataclasses.replace(
             game,
             spaces=spaces,
+            ranges=game.ranges if same_amounts else {},
             rewards=getattr(self.cls, "rewards", game.rewards),
             task=functools.partial(_build, self.folder, code.getvalue(), game, inherited),
         )

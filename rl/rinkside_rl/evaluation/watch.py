@@ -15,6 +15,7 @@ from rinkside_envs.viewer.gif import check_length, film
 from rinkside_envs.viewer.live import Broadcast
 from rinkside_envs.viewer.watching import Watcher
 from rinkside_envs.viewer.window import Window
+from rinkside_proto import Link
 from rinkside_proto.errors import UserError, writing
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
 
@@ -69,6 +70,20 @@ def watch_players(
     )
     teams = (replay.names[seats[0]] for seats in game.info.team_seats[:2])
     _show(camera, Playback(replay), f"{' against '.join(teams)}, seed {seed}", showing)
+
+
+def watch_live(
+    run: str, against: str | None, seed: int | None, experiment: str | None, showing: Showing
+) -> None:
+    from rinkside_rl.evaluation.live_run import watch_run  # it brings torch
+
+    if showing.gif or showing.start or showing.speed != 1:
+        raise UserError("--live shows the game itself, so --gif, --start and --speed do not apply")
+
+    def show(link: Link) -> None:
+        _show(Camera(link.game.name), Broadcast(link, 0), run, showing)
+
+    watch_run(Path(run), against, seed, experiment, show)
 
 
 def watch_host(address: str, slot: int, showing: Showing) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from rinkside_envs.game import Floats
+from rinkside_rl.evaluation.difficulty import LEVELS
 from rinkside_rl.export.graph import (
     Amounts,
     Choose,
@@ -43,8 +44,9 @@ def godot_resource(roles: Mapping[str, Policy]) -> bytes:
 def _entries(policy: Policy) -> dict[str, Any]:
     entries: dict[str, Any] = description(policy.metadata) | {"scale": {}, "layers": []}
     formats = [entries["rinkside_format"]]
+    entries["difficulties"] = [handicap._asdict() for handicap in LEVELS.values()]
+    entries["deviations"] = np.exp(policy.weights.get("log_std", [])).tolist()
     if policy.metadata.stochastic:
-        entries["deviations"] = []
         formats.append(SAMPLING_FORMAT)
     heads = []  # the addon runs them as its last layer
     for operation in operations(policy):
@@ -62,11 +64,8 @@ def _entries(policy: Policy) -> dict[str, Any]:
                 norm = {"width": len(bias), "epsilon": epsilon}
                 entries["layers"].append(_layer(weight, bias) | {"norm": norm})
                 formats.append(LAYER_NORM_FORMAT)
-            case Choose(weight, bias) | Amounts(weight, bias, None):
+            case Choose(weight, bias) | Amounts(weight, bias):
                 heads.append((weight, bias))
-            case Amounts(weight, bias, np.ndarray() as deviations):
-                heads.append((weight, bias))
-                entries["deviations"] = deviations.tolist()
     entries["rinkside_format"] = max(formats)
     entries["layers"].append(_layer(*map(np.concatenate, zip(*heads, strict=True))))
     return entries

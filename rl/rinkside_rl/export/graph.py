@@ -155,6 +155,7 @@ def description(metadata: Metadata) -> dict[str, Any]:
         "unbounded": spaces.unbounded,
     }
     present = {key: value for key, value in optional.items() if value}
+    known = {key: getattr(metadata, key) for key in ("tick_rate", "decision_ticks", "ranges")}
     return (
         {
             "rinkside_format": GROUPS_FORMAT if present else FORMAT,
@@ -168,5 +169,6 @@ def description(metadata: Metadata) -> dict[str, Any]:
             "amounts": spaces.amounts,
         }
         | present
+        | {key: value for key, value in known.items() if value}
         | ({"stochastic": True} if metadata.stochastic else {})
     )

@@ -1,9 +1,12 @@
 """What `train` shows: a progress bar on a terminal, or a line now and then in a log."""
 
+import contextlib
+import json
+import math
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Self
@@ -47,6 +50,8 @@ class Display:
         self._latest: dict[str, float] = {}
         self._troubles: tuple[str, ...] = ()
         self._line_at = 0.0
+        self._counted = first_steps, 0.0  # the steps and the seconds when the count last rose
+        self._rate = 0.0
 
     def say(self, text: str) -> None:
         self._console.print(text)
@@ -60,7 +65,12 @@ class Display:
             self.say(message)
         self._latest |= report.scalars
         self._decided |= self._latest.get("results/draw_rate", 1) < 1
-        status = self._status(report.steps)
+        if report.steps > self._counted[0]:  # a slow game's batch takes several reports
+            self._rate = (report.steps - self._counted[0]) / (report.seconds - self._counted[1])
+            self._counted = report.steps, report.seconds
+        self._draw(report, self._status(report.steps))
+
+    def _draw(self, report: Report, status: str) -> None:
         self._bar.update(self._task, completed=self._share_done(report), description=status)
         if self._bar.disable and report.seconds > self._line_at:
             self._line_at += LINE_SECONDS
@@ -79,7 +89,8 @@ class Display:
             self._bar.stop()
 
     def _status(self, steps: int) -> str:
-        parts = [f"{steps:,} steps", f"{self._latest.get('speed/steps_per_second', 0):,.0f}/s"]
+        pace = f"{as_rate(self._rate)}/s" if self._rate else "playing the first batch"
+        parts = [f"{steps:,} steps", pace]
         latest = self._latest
         roles = {
             tag.split("/")[1]: v for tag, v in latest.items() if fnmatch(tag, "roles/*/return")
@@ -100,6 +111,26 @@ class Display:
         if self._stop.seconds:
             shares.append(report.seconds / self._stop.seconds)
         return min(max(shares), 1)
+
+
+class StreamDisplay(Display):
+    """One JSON object a line, for a program that shows the run, such as the Godot editor."""
+
+    def say(self, text: str) -> None:
+        self._send({"message": text})
+
+    def _draw(self, report: Report, status: str) -> None:
+        progress = {"steps": report.steps, "seconds": report.seconds, "status": status}
+        charts = {tag: value for tag, value in report.scalars.items() if math.isfinite(value)}
+        self._send(progress | {"done": self._share_done(report), "charts": charts})
+
+    def _send(self, event: Mapping[str, object]) -> None:
+        with contextlib.suppress(OSError):  # the reader is gone, and the run has yet to save
+            print(json.dumps(event), file=self._console.file, flush=True)
+
+
+def as_rate(per_second: float) -> str:
+    return f"{per_second:,.0f}" if per_second >= 10 else f"{per_second:.2g}"
 
 
 def print_next(commands: Iterable[str]) -> None:

@@ -40,13 +40,14 @@ class Reporter:
         self._stage = league.state.stage
         self._diagnosed_at = 0.0
         self._warm = steps, 0.0  # steps and seconds at the first report with an update
+        self._first_steps = steps
         self._ungraded: Counter[Result] = Counter()
         self._ungraded_return = 0.0
 
     @property
     def steps_per_second(self) -> float:
-        """Trained on, since the first report, which includes warming up."""
-        steps, seconds = self._warm
+        """Trained on, since the first report, which includes warming up, unless that is all."""
+        steps, seconds = self._warm if self._steps > self._warm[0] else (self._first_steps, 0.0)
         return (self._steps - steps) / max(self.seconds - seconds, 1e-9)
 
     def add(self, fragment: Fragment) -> None:

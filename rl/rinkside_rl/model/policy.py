@@ -53,6 +53,9 @@ class Metadata:
     roles: dict[str, Metadata] = field(default_factory=dict)
     scripts: dict[str, str] = field(default_factory=dict)  # the bots that play roles in its place
     frozen: bool = False  # of a role that is played, but not trained
+    tick_rate: float = 0  # as in the handshake; 0 in an older file, like the next
+    decision_ticks: int = 0
+    ranges: dict[str, tuple[float, float]] = field(default_factory=dict)  # as in a `Game`
 
     @property
     def spec(self) -> ModelSpec:

@@ -11,9 +11,10 @@ from rinkside_proto import LinkError
 from rinkside_rl.rollout.collector import Collector
 from rinkside_rl.rollout.fragment_shape import choose_horizon, choose_matches
 from rinkside_rl.rollout.messages import Assignment, Fragment
-from rinkside_rl.rollout.self_play import learning_players
+from rinkside_rl.rollout.self_play import fewest_matches, learning_players
 
 QUICK_LAUNCH_SECONDS = 5.0
+PROCESSES = 4  # of a game that holds one match in each; they keep a worker's two cores busy
 
 
 class Sampler:
@@ -78,12 +79,16 @@ class Sampler:
     def _connection_for(self, assignment: Assignment) -> Connection:
         endpoints = assignment.config.endpoints
         endpoint, playing = endpoints[self._worker % len(endpoints)], 0
+        processes = max(PROCESSES, fewest_matches(assignment))
+        endpoint = dataclasses.replace(endpoint, processes=processes)
         now = self._connection and self._connection.endpoint
         if now and dataclasses.replace(now, matches=endpoint.matches) == endpoint:
             playing = now.matches
         if not endpoint.address:  # a running host has the matches that it has
             rate = self._rate if playing and time.monotonic() >= self._relaunch_at else 0
             matches = choose_matches(assignment, playing, rate)
+            if playing and self._connection and self._connection.is_grouped:
+                matches = playing
             endpoint = dataclasses.replace(endpoint, matches=matches)
         if not self._connection or now != endpoint:
             self.close()

@@ -17,7 +17,13 @@ def first_policy(start: Policy, settings: Settings, game: Game) -> Policy:
     for role, own in (start.by_role | saved).items():
         # A game may have gained a mask since, which the exports must then take.
         spaces = replace(game.by_role[role].spaces, normalize=own.metadata.spaces.normalize)
-        roles[role] = own.changed(spaces=spaces, frozen=settings.roles.get(role, TRAIN) != TRAIN)
+        roles[role] = own.changed(
+            spaces=spaces,
+            frozen=settings.roles.get(role, TRAIN) != TRAIN,
+            tick_rate=game.info.tick_rate,
+            decision_ticks=game.info.decision_ticks,
+            ranges=dict(game.by_role[role].ranges),
+        )
     scripted = {role: name for role, name in settings.roles.items() if name in scripts(game.info)}
     return start.with_roles(roles).changed(scripts=scripted)
 

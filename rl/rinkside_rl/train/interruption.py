@@ -79,3 +79,13 @@ class Interruption:
             print(f"rinkside: {error}", file=sys.stderr, flush=True)
         finally:
             os._exit(status)
+
+
+def interrupt_at_input() -> None:
+    """Treat any standard input, or its end, as Ctrl-C. Not every program can send a signal."""
+
+    def wait() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=wait, name="input", daemon=True).start()

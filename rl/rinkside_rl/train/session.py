@@ -10,9 +10,9 @@ from rinkside_envs.display_names import describe_teams
 from rinkside_proto.errors import GameError
 from rinkside_rl.config.run_config import RunConfig
 from rinkside_rl.evaluation.summary import Evaluation
-from rinkside_rl.metrics.progress import Display
+from rinkside_rl.metrics.progress import Display, StreamDisplay
 from rinkside_rl.storage.run_folder import LOG
-from rinkside_rl.train.interruption import Interruption
+from rinkside_rl.train.interruption import Interruption, interrupt_at_input
 from rinkside_rl.train.log_redirect import note_log
 from rinkside_rl.train.preparation import Prepared
 from rinkside_rl.train.summary import Ending
@@ -25,22 +25,26 @@ type OpenBackend = Callable[[RunConfig, Path], contextlib.AbstractContextManager
 """Its second argument is the file for logs."""
 
 
-def train(prepared: Prepared, open_backend: OpenBackend, as_json: bool) -> int:
+def train(
+    prepared: Prepared, open_backend: OpenBackend, as_json: bool, stream: bool = False
+) -> int:
     """Returns the exit status."""
-    return _Session(prepared, as_json).main(open_backend)
+    return _Session(prepared, as_json or stream, stream).main(open_backend)
 
 
 class _Session:
-    def __init__(self, prepared: Prepared, as_json: bool) -> None:
+    def __init__(self, prepared: Prepared, as_json: bool, stream: bool) -> None:
         self._prepared, self._as_json = prepared, as_json
         config = prepared.config
-        self._display = Display(
+        self._display = (StreamDisplay if stream else Display)(
             config.stop, prepared.first_steps, has_rivals=config.game.info.has_rivals
         )
         self._run: Run | None = None
         self._status: Status | None = None
         self._outcome: Evaluation | None = None
         self._interruption = Interruption(self._conclude)
+        if stream:
+            interrupt_at_input()
 
     def main(self, open_backend: OpenBackend) -> int:
         prepared = self._prepared

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from rinkside_rl.config.resolution import NOBODY
 from rinkside_rl.evaluation.matches import shortfall
 from rinkside_rl.evaluation.summary import Evaluation, describe
-from rinkside_rl.metrics.progress import print_next
+from rinkside_rl.metrics.progress import as_rate, print_next
 from rinkside_rl.storage.paths import S3
 from rinkside_rl.storage.run_folder import POLICY
 from rinkside_rl.train.preparation import Prepared
@@ -52,7 +52,7 @@ class Ending:
         else:
             print(
                 f"{'Finished' if finished else 'Stopped and saved'} at {steps:,} steps, after "
-                f"{reporter.seconds:.0f} s at {reporter.steps_per_second:,.0f} steps a second."
+                f"{reporter.seconds:.0f} s at {as_rate(reporter.steps_per_second)} steps a second."
             )
         if self.outcome and (exam := run.config.exam):
             opponent = None if exam.opponent == NOBODY else exam.opponent

@@ -3,14 +3,21 @@ extends Node
 ## Describes one match of your game to a bot: what it sees, does and earns.
 ##
 ## Extend this script on one node of the match's scene. Declare the actions in [code]_init[/code],
-## and write [method reset], [method observe], [method act] and [method reward]. A trainer runs
-## many copies of the scene side by side. A [RinksideBot] plays in the real game.
+## and write [method reward]. The bot sees what [method observe] gives and what the scene's sensor
+## nodes find. It presses input actions, or leaves its decisions to [method act].
+##
+## A trainer loads the scene anew for each match, unless you add [code]func reset() -> void[/code],
+## which then puts everything back. A [RinksideBot] plays in the real game.
 ##
 ## To forbid choices, add [code]func action_mask(seat: int) -> Dictionary[/code]. For a branch's name
 ## it gives one boolean for each choice, from the lowest. A branch that it leaves out is all allowed.
 
 signal started
 signal finished
+
+const InputActions := preload("input_actions.gd")
+
+const _NEAREST := &"_rinkside_arena"  # metadata of each ancestor
 
 ## A policy plays only in the game with the name and the version that it was trained on.
 @export var game_name := "game"
@@ -49,21 +56,27 @@ var option_fields: Array[Dictionary] = []
 var grids: Array[Dictionary] = []
 var entity_lists: Array[Dictionary] = []
 var bot_seats: PackedInt32Array = []
+var inputs := InputActions.new()
+## By seat, and then by the name of what each observes.
+var sensors: Dictionary[int, Dictionary] = {}
 
-## Put everything back for a new match.
-@abstract func reset() -> void
-
-## What this seat sees, by name: numbers, booleans, vectors, or arrays of these.
-## The names and the sizes must never change, within a role. Any scale will do.
-## It also holds each grid and each list of entities that the arena has declared.
-@abstract func observe(seat: int) -> Dictionary
-
-## Obey a decision, which holds each action by name. It stands until the next one.
-@abstract func act(seat: int, action: Dictionary) -> void
 
 ## This seat's total of each reward term, by name, since the match started.
 ## The bot earns the change in each total, times the term's weight in the experiment.
 @abstract func reward(seat: int) -> Dictionary
+
+
+## What this seat sees beside its sensors, by name: numbers, booleans, vectors, or arrays of these.
+## The names and the sizes must never change, within a role. Any scale will do.
+## It also holds each grid and each list of entities that the arena has declared.
+func observe(_seat: int) -> Dictionary:
+	return {}
+
+
+## Obey a decision, which holds each action by name. It stands until the next one.
+func act(_seat: int, action: Dictionary) -> void:
+	if not inputs.branches.has_all(action.keys()):
+		push_error("Rinkside: the arena has a branch or an amount, but no act() to obey it")
 
 
 ## Override this to make one decision for a seat that one of [member bots] holds.
@@ -77,8 +90,14 @@ func is_acting(_seat: int) -> bool:
 	return true
 
 
+## Let the bot hold one of these actions of the project's input map at a time, or none of them.
+## With several seats, [code]{player}[/code] in a name stands for the seat's number plus 1.
+## With a [param role], only that role has it, as in the next four methods.
+func add_input(actions: PackedStringArray, role := "") -> void:
+	add_branch(inputs.add(actions), 0, actions.size(), role)
+
+
 ## Declare an action that is one of the whole numbers from [param low] to [param high].
-## With a [param role], only that role has it, as in the next three methods.
 func add_branch(action: String, low: int, high: int, role := "") -> void:
 	action_fields.append(_field(action, low, high, 0, true).merged({role = role}))
 
@@ -125,7 +144,7 @@ func team_seats(seat: int) -> PackedInt32Array:
 	return range(seats).filter(func(other: int) -> bool: return team_of(other) == team_of(seat))
 
 
-## What is wrong with [member teams] and [member roles], or "" if nothing is.
+## What is wrong with the teams, the roles or the input actions, or "" if nothing is.
 func seating_problem() -> String:
 	for list: String in ["teams", "roles"]:
 		if get(list).size() not in [0, seats]:
@@ -134,17 +153,38 @@ func seating_problem() -> String:
 	for each: Dictionary in action_fields + grids + entity_lists:
 		if each.role and each.role not in roles:
 			return "'%s' is for the role '%s', which no seat has" % [each.name, each.role]
-	return ""
+	return inputs.problem(range(seats).map(actions_of)) if inputs.branches else ""
+
+
+## The actions of this seat's role, and those that every role has.
+func actions_of(seat: int) -> Array[Dictionary]:
+	return action_fields.filter(func(field: Dictionary) -> bool: return field.role in ["", role_of(seat)])
+
+
+## Put a decision in force.
+func obey(seat: int, action: Dictionary) -> void:
+	if inputs.branches:
+		inputs.press(seat, action)
+	act(seat, action)
+
+
+## The arena that shares the nearest ancestor with this node, or null.
+static func of(node: Node) -> RinksideArena:
+	while node and not node.has_meta(_NEAREST):
+		node = node.get_parent()
+	return instance_from_id(node.get_meta(_NEAREST)) if node else null
 
 
 ## Begin a new match. A trainer calls this on its copies, and the real game may call it too.
-func start(match_seed := randi()) -> void:
+func start(match_seed := randi(), with_reset := true) -> void:
 	random.seed = hash(match_seed)  # neighbouring seeds would start alike
 	results.resize(seats)
 	results.fill(0)
 	places = results.duplicate()
 	running = true
-	reset()
+	inputs.release_all()
+	if with_reset and has_method(&"reset"):
+		call(&"reset")
 	started.emit()
 
 
@@ -177,6 +217,15 @@ func finish_with_places(by_seat: PackedInt32Array) -> void:
 		var first: int = best.values().min()
 		var won := int(best.values().count(first) == 1)
 		_conclude(Array(places).map(func(place: int) -> int: return won if place == first else -1))
+
+
+## Unlike [code]_enter_tree[/code], this still runs when your script has one of its own.
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_ENTER_TREE:
+		var node: Node = self
+		while node:
+			node.set_meta(_NEAREST, get_instance_id())
+			node = node.get_parent()
 
 
 func _end(seat: int, result: int) -> void:

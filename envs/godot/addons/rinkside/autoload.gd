@@ -63,10 +63,22 @@ static func _scene_path() -> String:
 func _stop(reason: String) -> void:
 	for error in _alarm.summary():
 		printerr(error)
+	if _setup.profile and _setup.matches > 1 and _alarm.cause:
+		_note_in_profile()
+		reason += "; from now on, each copy gets a process of its own"
 	printerr("Rinkside: ", reason)
 	if is_instance_valid(_server) and Thread.is_main_thread():
 		_server.close(reason)
 	_kill()
+
+
+## The error may be the copies' fault. If it is not, it will come again when they are alone.
+func _note_in_profile() -> void:
+	var file := FileAccess.open(_setup.profile, FileAccess.READ_WRITE)
+	if file:
+		file.seek_end()
+		file.store_line(_alarm.cause)
+		file.close()
 
 
 ## Quitting would wait for the end of a frame that may be stuck, and then for the input watcher.

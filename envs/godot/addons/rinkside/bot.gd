@@ -11,7 +11,11 @@ const Arena := preload("arena.gd")
 const Observer := preload("observer.gd")
 const Policy := preload("policy.gd")
 
+const DECISIONS_PER_TICK := 4  # of all bots together, as long as another tick has room
 const BEFORE_THE_GAME := -1_000_000  # a decision comes first in its tick, as in training
+
+## The numbers that the seats of all bots have drawn, which say in which tick each one decides.
+static var _turns: Dictionary[int, bool] = {}
 
 @export_range(0, 255) var seat := 0:
 	set(value):
@@ -27,6 +31,11 @@ const BEFORE_THE_GAME := -1_000_000  # a decision comes first in its tick, as in
 	set(value):
 		policy = value
 		_checked = false
+## 5 is the policy's full strength. A lower one reacts later, and chooses with less care.
+@export_range(1, 5) var difficulty := 5:
+	set(value):
+		difficulty = clampi(value, 1, 5)
+		_checked = false
 ## One of the arena's [member RinksideArena.bots], which plays if there is no [member policy].
 @export var scripted := "":
 	set(value):
@@ -38,6 +47,7 @@ var _checked := false
 var _fits := false
 var _seats: PackedInt32Array = []  # that it plays
 var _networks: Dictionary[int, Policy] = {}  # by seat, since each has its own memory
+var _own_turns: Dictionary[int, int] = {}  # by seat
 var _observers: Dictionary[String, Observer] = {}  # by role
 var _ticks := 0
 
@@ -66,22 +76,28 @@ func _ready() -> void:
 func _physics_process(_delta: float) -> void:
 	if not _checked:
 		_check()  # not in _ready, when the rest of the scene may not be ready to be observed
-	if _fits and _ticks % _arena.decision_ticks == 0:
+	if _fits:
 		_play()
 	_ticks += 1
 
 
-## All its seats see the game before any of them acts, as in training.
+## The seats whose tick it is all see the game before any of them acts, as in training.
 func _play() -> void:
 	var actions := {}
 	for own in _seats:
+		var phase := floori(float(_own_turns.get(own, 0)) / DECISIONS_PER_TICK)
+		if (_ticks - phase) % _arena.decision_ticks:
+			continue
 		if _arena.is_acting(own):
 			actions[own] = _decide(own) if policy else {}
+		elif policy:
+			_networks[own].skip_turn()
+			_arena.inputs.release(own)
 	for own: int in actions:
 		if not policy:
 			_arena.play_bot(own, scripted)
 		elif actions[own]:
-			_arena.act(own, actions[own])
+			_arena.obey(own, actions[own])
 
 
 func _decide(own: int) -> Dictionary:
@@ -109,6 +125,10 @@ func _tell_other_bots() -> void:
 func _hold(seats: PackedInt32Array) -> void:
 	for own in _seats:
 		_arena.bot_seats.erase(own)
+		_arena.inputs.release(own)
+	for turn: int in _own_turns.values():
+		_turns.erase(turn)
+	_own_turns.clear()
 	_seats = seats
 	_arena.bot_seats.append_array(seats)
 
@@ -142,9 +162,20 @@ func _problem() -> String:
 			_observers[role] = Observer.new(_arena, own)
 		_networks[own] = Policy.new(policy, _observers[role])
 		var misfit := _networks[own].misfit(_arena)
+		if not misfit:
+			misfit = _networks[own].set_difficulty(difficulty, _arena.decision_ticks)
 		if misfit:
 			return "%s does not fit, as %s" % [policy.resource_path, misfit]
+		_own_turns[own] = _free_turn()
 	return ""
+
+
+static func _free_turn() -> int:
+	var turn := 0
+	while turn in _turns:
+		turn += 1
+	_turns[turn] = true
+	return turn
 
 
 func _on_started() -> void:

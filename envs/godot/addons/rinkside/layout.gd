@@ -24,7 +24,11 @@ func _init(method: String, sample: Dictionary, elsewhere := []) -> void:
 func write(values: Dictionary, row: PackedFloat32Array) -> void:
 	var size := row.size() + names.size()
 	for key: Variant in _keys:
-		flatten(values.get(key), row)
+		var value: Variant = values.get(key)
+		if value is float or value is int:  # a call would cost more than the rest
+			row.append(value)
+		else:
+			flatten(value, row)
 	if row.size() != size or values.size() != _entries:
 		row.resize(size)
 		var message := "Rinkside: %s() must always return the same names and sizes: %s, but not %s"

@@ -13,16 +13,23 @@ var actions: Array[Dictionary]  # the role's own, and those that every role has
 var flat: Layout
 var groups: Array[Group] = []
 
+var _sensors: Dictionary[String, Dictionary] = {}  # what each gives while its node is gone
+var _inputs: Dictionary[String, String] = {}  # each input branch, by its observation's name
+
 
 func _init(arena: Arena, seat: int) -> void:
-	var sample := arena.observe(seat)
 	role = arena.role_of(seat)
-	actions = arena.action_fields.filter(_is_own)
-	for grid: Dictionary in arena.grids.filter(_is_own):
+	actions = arena.actions_of(seat)
+	var declared: Array = (arena.grids + arena.entity_lists).filter(_is_own) + _add_sensors(arena, seat)
+	for field in actions:
+		if field.name in arena.inputs.branches:
+			_inputs[field.name.left(54) + "_held"] = field.name
+	var sample := _seen(arena, seat)
+	for grid: Dictionary in declared.filter(func(each: Dictionary) -> bool: return "layers" in each):
 		var group := Group.new(grid.name, Kind.GRID, [grid.size.y, grid.size.x], grid.layers)
 		group.holds_bytes = sample.get(grid.name) is Image or sample.get(grid.name) is PackedByteArray
 		groups.append(group)
-	for list: Dictionary in arena.entity_lists.filter(_is_own):
+	for list: Dictionary in declared.filter(func(each: Dictionary) -> bool: return "most" in each):
 		var layout := Layout.new("observe", list.example)
 		var fields := PackedStringArray(["is present"]) + layout.names
 		groups.append(Group.new(list.name, Kind.ENTITIES, [list.most], fields, layout))
@@ -42,8 +49,10 @@ func new_rows() -> Array:
 
 ## Append what the seat sees to the flat list's row, and to each group's.
 func write(arena: Arena, seat: int, row: PackedFloat32Array, rows: Array) -> void:
-	var seen := arena.observe(seat)
+	var seen := _seen(arena, seat) if _sensors or _inputs else arena.observe(seat)
 	flat.write(seen, row)
+	if groups.is_empty():
+		return
 	for at in groups.size():
 		var group := groups[at]
 		var size: int = rows[at].size() + group.size
@@ -62,6 +71,35 @@ func skip(row: PackedFloat32Array, rows: Array) -> void:
 	row.resize(row.size() + flat.names.size())
 	for at in groups.size():
 		rows[at].resize(rows[at].size() + groups[at].size)
+
+
+## Returns the grids and the lists that they declare.
+func _add_sensors(arena: Arena, seat: int) -> Array:
+	var declared := []
+	var own: Dictionary = arena.sensors.get(seat, {})
+	var names := own.keys()
+	names.sort()  # the order of the scene may differ between seats, and in the real game
+	for called: String in names:
+		if own[called].size() > 1:
+			var message := "Rinkside: %s and %s are both the sensor '%s' of seat %d; set their seats"
+			push_error(message % [own[called][0].get_path(), own[called][1].get_path(), called, seat])
+		if called in arena.observe(seat):
+			push_error("Rinkside: observe() gives '%s', which is also a sensor's name" % called)
+		var sensor: Node = own[called][0]
+		_sensors[called] = sensor.blank(called)
+		if sensor.has_method(&"declaration"):
+			declared.append(sensor.declaration().merged({name = called}))
+	return declared
+
+
+func _seen(arena: Arena, seat: int) -> Dictionary:
+	var seen := arena.observe(seat).duplicate()
+	var own: Dictionary = arena.sensors.get(seat, {})
+	for called in _sensors:
+		seen.merge(own[called][-1].read(called) if called in own else _sensors[called])
+	for called in _inputs:
+		seen[called] = arena.inputs.held_flags(seat, _inputs[called])
+	return seen
 
 
 func _is_own(declared: Dictionary) -> bool:

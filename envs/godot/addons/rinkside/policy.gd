@@ -12,6 +12,9 @@ var _file: Dictionary
 var _roles := {}
 var _observer: Observer
 var _memory := PackedFloat32Array()
+var _temperature := 0.0
+var _delay := 0  # in decisions
+var _queue: Array[Dictionary] = []  # the actions that wait it out, oldest first
 var _rng := RandomNumberGenerator.new()  # its own, so that the game's seeded numbers stay as they are
 
 
@@ -22,6 +25,7 @@ func _init(resource: Resource, observer: Observer) -> void:
 		_roles = _file.get("roles", {"": _file})
 		_file = _roles.get(observer.role, _file)
 	_memory.resize(_file.get("memory", 0))
+	_temperature = float(_file.get("stochastic", false))
 
 
 ## Why this policy cannot play in the arena, or "" if it can.
@@ -47,18 +51,44 @@ func misfit(arena: Arena) -> String:
 	return ""
 
 
+## Returns why it cannot play at this level, from 1 to 5, or "" if it can.
+func set_difficulty(level: int, decision_ticks: int) -> String:
+	if "difficulties" not in _file:
+		return "" if level == 5 else "it knows no difficulties; export it again"
+	var handicap: Dictionary = _file.difficulties[level - 1]
+	if handicap.temperature:
+		_temperature = handicap.temperature
+	if not _is_masked():  # a choice that comes late may have become illegal
+		_delay = _rounded(handicap.delay * Engine.physics_ticks_per_second / decision_ticks)
+	return ""
+
+
 ## Clear the memory, for a new match.
 func forget() -> void:
 	_memory.fill(0)
+	skip_turn()
 
 
-## The likeliest action, or a sampled one if the file says so, as the arena's `act` takes it.
+## The first action of the next turn then has no earlier ones to wait behind.
+func skip_turn() -> void:
+	_queue.clear()
+
+
+## The action to take now, as the arena's `act` takes it.
 ## [param rows] are the observer's. The action is empty if the mask among them allows none.
 func decide(observations: PackedFloat32Array, rows := []) -> Dictionary:
+	var chosen := _choose(observations, rows)
+	while _queue.size() <= _delay:
+		_queue.append(chosen)
+	return _queue.pop_front()
+
+
+## The likeliest action, or a sampled one if the file or the difficulty says so.
+func _choose(observations: PackedFloat32Array, rows: Array) -> Dictionary:
 	var outputs := _outputs(observations, rows)
-	if _file.get("stochastic"):
+	if _temperature:
 		_add_noise(outputs)
-	if rows and _observer.groups[-1].kind == Observer.Kind.MASK:
+	if _is_masked():
 		for at: int in rows[-1].size():
 			if not rows[-1][at]:
 				outputs[at] = -INF
@@ -86,11 +116,20 @@ func _add_noise(outputs: Array) -> void:
 	var at := 0
 	for branch: Dictionary in _file.branches:
 		for _choice: int in branch.choices.size():
-			outputs[at] -= log(-log(_rng.randf_range(1e-12, 1 - 1e-7)))
+			outputs[at] -= _temperature * log(-log(_rng.randf_range(1e-12, 1 - 1e-7)))
 			at += 1
 	for deviation: float in _file.deviations:
-		outputs[at] += _rng.randfn(0, deviation)
+		outputs[at] += _rng.randfn(0, _temperature * deviation)
 		at += 1
+
+
+func _is_masked() -> bool:
+	return _observer.groups and _observer.groups[-1].kind == Observer.Kind.MASK
+
+
+## A half goes to the even number, as in the trainer.
+static func _rounded(value: float) -> int:
+	return 2 * roundi(value / 2) if is_equal_approx(fmod(value, 1), 0.5) else roundi(value)
 
 
 func _outputs(observations: PackedFloat32Array, rows: Array) -> Array:

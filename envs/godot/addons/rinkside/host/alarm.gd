@@ -5,6 +5,9 @@ extends Logger
 
 const MAX_LISTED_SCRIPTS := 8
 
+## The error that raised the alarm.
+var cause := ""
+
 var _on_alarm: Callable
 var _parse_errors: Dictionary[String, String] = {}  # the first of each script
 
@@ -32,4 +35,6 @@ func _log_error(
 		_parse_errors.get_or_add(file, "%s:%d: %s" % [file, line, message])
 		_on_alarm.call_deferred()  # the script at fault may be the last to load
 	elif error_type == ERROR_TYPE_SCRIPT or message.begins_with("Rinkside:"):
+		var place := " (%s:%d)" % [file, line] if error_type == ERROR_TYPE_SCRIPT else ""
+		cause = message.trim_prefix("Rinkside: ") + place
 		_on_alarm.call()

@@ -20,6 +20,9 @@ var _roles: Array[Role]
 var _has_places: bool
 var _realtime: bool
 var _house_bot: int
+var _seats: int
+var _defaults: Array  # of the options
+var _step_ticks: int
 var _seated: Array[Client] = []
 var _finished: Array[Slot] = []
 var _delayed: Dictionary[int, Array] = {}  # by tick, the calls that put commands in force
@@ -29,10 +32,20 @@ func _init(stage: Stage, matches: int, realtime: bool) -> void:
 	_realtime = realtime
 	for index in matches:
 		var slot := Slot.new(index, stage)
-		slot.arena.finished.connect(func() -> void: _finished.append(slot))
+		slot.finished.connect(_on_finished.bind(slot))
 		_slots.append(slot)
-		_house_bot = slot.arena.bots.size()
+	var arena := _slots[0].arena
+	_house_bot = arena.bots.size()
+	_seats = arena.seats
+	_defaults = arena.options.values()
+	_step_ticks = 1 if realtime else arena.decision_ticks
+	for slot in _slots:
 		_start(slot, [])
+
+
+## Whether a scene that is alone needs another step to start. Copies never do.
+func is_loading() -> bool:
+	return _slots[0].is_loading
 
 
 ## Learn the [member game] from the first match, once its reset has taken effect.
@@ -46,31 +59,35 @@ func declare() -> void:
 
 ## Take the players' requests and commands, before a step's first tick.
 func begin_step(players: Array[Client]) -> void:
-	_unseat_leavers(players)
+	if players != _seated:
+		_unseat_leavers(players)
 	for slot in _slots:
-		if _take_requests(slot, players):
+		var asking := 0
+		for player in players:
+			if player.requests.rows[slot.index][Table.NUMBER] == slot.next_number:
+				asking += 1
+		if asking:
+			slot.stop(Table.End.CUT)
+		if slot.end == Table.End.RUNNING:
+			_take_commands(slot, players)
+		elif asking == players.size():
 			_start(slot, players)
-		elif slot.end == Table.End.RUNNING:
-			slot.play_bots()
-			for player in players:
-				_take_commands(slot, player)
 	for player in players:
 		player.has_news = false
 
 
 ## Put in force the commands whose delay is this many of the step's ticks.
 func obey_delayed(ticks_passed: int) -> void:
-	for obey: Callable in _delayed.get(ticks_passed, []):
-		obey.call()
-	_delayed.erase(ticks_passed)
+	if ticks_passed in _delayed:
+		for obey: Callable in _delayed[ticks_passed]:
+			obey.call()
+		_delayed.erase(ticks_passed)
 
 
 ## Stop the matches that finished in the last tick, while the others play on.
 func hold_finished() -> void:
 	while _finished:
-		var slot: Slot = _finished.pop_back()
-		if not slot.arena.running:
-			slot.stop(Table.End.FINISHED)
+		_finished.pop_back().hold_finished()
 
 
 ## The vectors of the frame that follows a step's last tick. They hold every row.
@@ -79,16 +96,12 @@ func end_step() -> Array[Dictionary]:
 	var states := PackedFloat32Array()
 	var seats := PackedFloat32Array()
 	var places := PackedFloat32Array()
-	var ticks: int = 1 if _realtime else game.decision_ticks
 	for slot in _slots:
-		slot.end_step(ticks)
-		states.append(slot.index)
-		states.append_array(slot.request)
-		states.append(slot.end)
+		slot.end_step(_step_ticks)
+		states.append_array(slot.state_row)
 		seats.append_array(slot.seats_row)
 		if _has_places:
-			places.append(slot.index)
-			places.append_array(Array(slot.arena.places))
+			places.append_array(slot.places_row)
 	var vectors: Array[Dictionary] = [
 		{id = Table.MATCH, values = states}, {id = Table.SEATS, values = seats}
 	]
@@ -98,6 +111,12 @@ func end_step() -> Array[Dictionary]:
 	if _has_places:
 		vectors.append({id = _roles[-1].next_id(), values = places})
 	return vectors
+
+
+## The last look is taken after the rest of this tick's scripts, but before what they have freed goes.
+func _on_finished(slot: Slot) -> void:
+	_finished.append(slot)
+	hold_finished.call_deferred()
 
 
 func _role_vector(role: int, at: int) -> Dictionary:
@@ -117,47 +136,34 @@ func _unseat_leavers(players: Array[Client]) -> void:
 	for leaver in _seated:
 		if leaver not in players:
 			for slot in _slots:
-				for seat in leaver.seats:
-					slot.holders[seat] = _house_bot
+				slot.hand_over(leaver.seats, _house_bot)
 	_seated = players
 
 
-## Whether a new match is due in this slot.
-func _take_requests(slot: Slot, players: Array[Client]) -> bool:
-	var asking := 0
-	for player in players:
-		if player.requests.rows[slot.index][Table.NUMBER] == slot.next_number:
-			asking += 1
-	if asking:
-		slot.stop(Table.End.CUT)
-	return asking == players.size() and slot.end != Table.End.RUNNING
-
-
-func _take_commands(slot: Slot, player: Client) -> void:
-	if not player.has_news:
-		return
-	var commands := player.commands.rows[slot.index]
+func _take_commands(slot: Slot, players: Array[Client]) -> void:
+	if slot.has_bots:
+		slot.play_bots()
 	# A new match has no earlier command to linger.
 	var delay := 0 if _realtime or slot.ticks == 0 else int(slot.request[Table.DELAY])
-	if delay:
-		_delayed.get_or_add(delay, []).append(slot.obey.bind(player.seats, commands))
-	else:
-		slot.obey(player.seats, commands)
+	for player in players:
+		if player.has_news and delay:
+			var obey := slot.obey.bind(player.seats, player.commands.rows[slot.index])
+			_delayed.get_or_add(delay, []).append(obey)
+		elif player.has_news:
+			slot.obey(player.seats, player.commands.rows[slot.index])
 
 
 func _start(slot: Slot, players: Array[Client]) -> void:
 	var holders := PackedInt32Array()
-	for seat in slot.arena.seats:
+	for seat in _seats:
 		var chosen := int(players[0].holders.rows[slot.index][seat]) if players else Table.CLIENT
 		holders.append(_house_bot if chosen == Table.CLIENT else chosen)
 	for player in players:
 		for seat in player.seats:
 			holders[seat] = int(player.holders.rows[slot.index][seat])
-	slot.start(players[0].requests.rows[slot.index] if players else _house_request(slot), holders)
+	var request := players[0].requests.rows[slot.index] if players else _house_request(slot)
+	slot.start(request, holders, _step_ticks)
 
 
 func _house_request(slot: Slot) -> PackedFloat32Array:
-	var request := PackedFloat32Array([slot.next_number, randi() % Limits.MAX_WHOLE_NUMBER, 0])
-	for option in slot.arena.option_fields:
-		request.append(option.default)
-	return request
+	return [slot.next_number, randi() % Limits.MAX_WHOLE_NUMBER, 0] + _defaults

@@ -10,6 +10,9 @@ const MAX_PORT := 65_535
 var launched := OS.has_environment("RINKSIDE_MATCHES")
 var hosting := launched or PREFIX + "host" in OS.get_cmdline_user_args()
 var token := OS.get_environment(Limits.TOKEN_VARIABLE).strip_edges()
+var comparing := OS.has_environment("RINKSIDE_COMPARING")
+## Where to leave the reason, if copies turn out unable to share a process.
+var profile := OS.get_environment("RINKSIDE_PROFILE")
 var bind: String
 var port: int
 var matches: int

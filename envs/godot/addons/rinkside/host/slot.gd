@@ -1,17 +1,25 @@
 extends RefCounted
-## One copy of the arena's scene, in which one match follows another.
+## One slot of the link, in which one match follows another.
 ##
-## The scene is disabled while its match must not advance: from its end, and during the step in
-## which the next is reset. That step lets the reset's deferred calls and `queue_free` take effect.
+## Its scene is disabled while its match must not advance: from its end, and during the step in
+## which the next starts. That step lets deferred calls and `queue_free` take effect: first the last
+## match's, and then those of the reset.
 
 const Arena := preload("../arena.gd")
+const Copy := preload("copy.gd")
 const Limits := preload("../link/limits.gd")
+const Reseeder := preload("reseeder.gd")
 const Role := preload("role.gd")
 const Stage := preload("stage.gd")
 const Table := preload("../link/table.gd")
 
+## Its match has finished, though what caused that may still be running.
+signal finished
+
 var index: int
 var arena: Arena
+var is_loading := false
+var has_bots := false
 
 var request: PackedFloat32Array  # that this match was started with
 var holders: PackedInt32Array
@@ -19,28 +27,37 @@ var end := Table.End.CUT
 var ticks := 0  # played in this match
 var next_number := 1
 
+## These start with the slot's index, as the link sends them.
+var state_row := PackedFloat32Array()
 var seats_row := PackedFloat32Array()
+var places_row := PackedFloat32Array()
 ## By role: the observations, the rewards and each group, all without the slot in front.
 var role_rows: Array[Array] = []
 
-var _root: Node
+var _copy: Copy
+var _is_comparing: bool
+var _option_names: Array
 var _roles: Array[Role]
 var _role_at: Array[Role] = []  # by seat
 var _starting := false
+var _last_tick := 0.0
 var _acting := PackedByteArray()
 
 
 func _init(slot_index: int, stage: Stage) -> void:
 	index = slot_index
-	var copy := stage.add_copy()
-	_root = copy[0]
-	arena = copy[1]
+	_is_comparing = stage.is_comparing
+	_copy = Copy.new(index, stage)
+	_copy.finished.connect(finished.emit)
+	_copy.leaving.connect(_on_leaving)
+	arena = _copy.arena
+	_option_names = arena.options.keys()
 	_acting.resize(arena.seats)
 
 
 ## The roles, as this slot's match shows them.
 func lay_out() -> Array[Role]:
-	_set_enabled(true)
+	_copy.wake()
 	var found: Dictionary[String, Role] = {}
 	var id: int = Table.FIRST_ROLE
 	for seat in arena.seats:
@@ -53,36 +70,60 @@ func lay_out() -> Array[Role]:
 
 func use_roles(roles: Array[Role]) -> void:
 	_roles = roles
-	_role_at.resize(arena.seats)
+	role_rows.resize(roles.size())
+	_role_at.resize(_acting.size())
 	for role in roles:
 		for seat in role.seats:
 			_role_at[seat] = role
 
 
-func start(new_request: PackedFloat32Array, new_holders: PackedInt32Array) -> void:
+func start(new_request: PackedFloat32Array, new_holders: PackedInt32Array, step_ticks: int) -> void:
 	request = new_request
 	holders = new_holders
+	has_bots = _is_comparing or holders.count(Table.CLIENT) < holders.size()
 	end = Table.End.RUNNING
 	ticks = 0
 	next_number = next_number % Limits.MAX_WHOLE_NUMBER + 1
-	for at in arena.option_fields.size():
-		arena.options[arena.option_fields[at].name] = request[Table.OPTIONS + at]
-	_set_enabled(true)  # a disabled body is in no physics space, and `reset` may move or query it
-	arena.start(int(request[Table.SEED]))
-	_set_enabled(false)
+	_write_state()
+	var options: Dictionary[String, float] = {}
+	for at in _option_names.size():
+		options[_option_names[at]] = request[Table.OPTIONS + at]
 	_starting = true
+	is_loading = true
+	_copy.set_enabled(false)
+	await _copy.start(int(request[Table.SEED]), options, step_ticks)
+	arena = _copy.arena
+	is_loading = false
+
+
+func hand_over(seats: PackedInt32Array, bot: int) -> void:
+	for seat in seats:
+		holders[seat] = bot
+	has_bots = true
+	if end == Table.End.RUNNING and not _starting:
+		_write_seats()
 
 
 func stop(cause: Table.End) -> void:
 	if end == Table.End.RUNNING:
 		end = cause
+		_write_state()
 		_look()
-		_set_enabled(false)
+		arena.inputs.release_all()
+		_copy.set_enabled(false)
+
+
+## Stop a match that the arena has finished. One that finishes as it starts stops when it wakes.
+func hold_finished() -> void:
+	if end == Table.End.RUNNING and not (_starting or arena.running):
+		stop(Table.End.FINISHED)
 
 
 func play_bots() -> void:
+	if _is_comparing:
+		Reseeder.reseed(Reseeder.Phase.ARENA)
 	if ticks % arena.decision_ticks == 0:
-		for seat in arena.seats:
+		for seat in holders.size():
 			if holders[seat] != Table.CLIENT and _acting[seat]:
 				arena.play_bot(seat, arena.bots[holders[seat] - 1])
 
@@ -91,55 +132,68 @@ func play_bots() -> void:
 func obey(seats: PackedInt32Array, commands: PackedFloat32Array) -> void:
 	for seat in seats:
 		if holders[seat] == Table.CLIENT and _acting[seat]:
-			var action := {}
-			var start := seat * arena.action_fields.size()
-			for column in _role_at[seat].columns:
-				var field := arena.action_fields[column]
-				action[field.name] = commands[start + column]
-				if field.whole:
-					action[field.name] = int(commands[start + column])
-			arena.act(seat, action)
+			arena.obey(seat, _role_at[seat].action(commands, seat))
 
 
 func end_step(step_ticks: int) -> void:
 	if end != Table.End.RUNNING:
 		return
 	if _starting:
-		_wake()
+		_starting = false
+		_last_tick = arena.max_seconds * Engine.physics_ticks_per_second if arena.max_seconds else INF
+		_copy.wake()
 	else:
 		ticks += step_ticks
-	if arena.max_seconds and ticks >= arena.max_seconds * Engine.physics_ticks_per_second:
+	if not arena.running:
+		stop(Table.End.FINISHED)
+	elif ticks >= _last_tick:
 		stop(Table.End.CUT)
 	else:
 		_look()
 
 
-func _wake() -> void:
-	_starting = false
-	Stage.settle_bodies(_root)
-	_set_enabled(true)
+## The match ends where it stands. Its nodes have left the tree, so it keeps its last observations.
+func _on_leaving() -> void:
+	if end == Table.End.RUNNING and not _starting:
+		end = Table.End.FINISHED
+		_write_state()
+		_write_seats()
+		for at in _roles.size():
+			role_rows[at][1] = _roles[at].rewards(arena)
+		arena.inputs.release_all()
 
 
 func _look() -> void:
+	if _is_comparing:
+		Reseeder.reseed(Reseeder.Phase.ARENA)
+	if ticks == 0 or end != Table.End.RUNNING or _has_acting_changed():
+		_write_seats()
+	for at in _roles.size():
+		role_rows[at] = _roles[at].rows(arena, holders)
+
+
+func _has_acting_changed() -> bool:
+	for seat in _acting.size():
+		if int(arena.is_acting(seat)) != _acting[seat]:
+			return true
+	return false
+
+
+func _write_state() -> void:
+	state_row = [index]
+	state_row.append_array(request)
+	state_row.append(end)
+
+
+func _write_seats() -> void:
 	seats_row = [index]
-	for seat in arena.seats:
-		_acting[seat] = int(end == Table.End.RUNNING and arena.is_acting(seat))
+	var results := arena.results
+	for seat in holders.size():
+		var acting := end == Table.End.RUNNING and arena.is_acting(seat)
+		if _acting[seat] and not acting:
+			arena.inputs.release(seat)
+		_acting[seat] = int(acting)
 		seats_row.append(holders[seat])
 		seats_row.append(_acting[seat])
-		seats_row.append(arena.results[seat])
-	role_rows.clear()
-	for role in _roles:
-		var observations := PackedFloat32Array()
-		var rewards := PackedFloat32Array()
-		var groups := role.observer.new_rows() if role.observer.groups else []
-		for seat in role.seats:
-			role.earned.write(arena.reward(seat), rewards)
-			if holders[seat] == Table.CLIENT:
-				role.observer.write(arena, seat, observations, groups)
-			else:  # nobody reads what a scripted bot sees, so it stays zero and costs nothing
-				role.observer.skip(observations, groups)
-		role_rows.append([observations, rewards] + groups)
-
-
-func _set_enabled(enabled: bool) -> void:
-	_root.process_mode = Node.PROCESS_MODE_PAUSABLE if enabled else Node.PROCESS_MODE_DISABLED
+		seats_row.append(results[seat])
+	places_row = [index] + Array(arena.places)

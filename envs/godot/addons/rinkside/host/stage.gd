@@ -1,79 +1,88 @@
 extends Node
-## Holds the copies of the arena's scene, and keeps them from touching one another.
+## Puts the arena's scene into the tree: alone as the main scene, or as copies that cannot touch.
 
 const Arena := preload("../arena.gd")
+const Reseeder := preload("reseeder.gd")
 
 const COLUMNS := 16  # of copies that share a world
 
-var _scene: PackedScene
-var _world: SubViewport
-var _copies := 0
+var scene: PackedScene
+var is_alone: bool
+## Whether the launcher is comparing copies with a scene that is alone.
+var is_comparing: bool
+
+var _parents: Array[Node] = []  # of each copy
 
 
-func _init(scene: PackedScene) -> void:
-	_scene = scene
+func _init(its_scene: PackedScene, matches: int, comparing: bool) -> void:
+	scene = its_scene
+	is_alone = matches == 1
+	is_comparing = comparing
 
 
-## Add a copy. Returns its root and its arena.
-func add_copy() -> Array[Node]:
-	var root := _scene.instantiate()
-	var arena := _arena_in(root)
-	arena.hosted = true
-	if not (arena.spacing and _world):
-		_add_world()
-	if arena.spacing:
-		_move(root, arena.spacing * Vector2(_copies % COLUMNS, floori(float(_copies) / COLUMNS)))
-	_copies += 1
-	_world.add_child(root)
-	if arena.seating_problem():
-		push_error("Rinkside: " + arena.seating_problem())
-	return [root, arena]
+func _ready() -> void:
+	if is_comparing:
+		add_child(Reseeder.new(Reseeder.Phase.AFTER_ALL))
 
 
-## Put a copy's bodies, at once, where their nodes are.
-##
-## Physics ignores a rigid body's new position, and takes a character's as a motion for the next
-## tick. Either would stay where the last match left it, and enter the goal again.
-static func settle_bodies(root: Node) -> void:
-	for body: RigidBody2D in root.find_children("*", "RigidBody2D", true, false):
-		_place(PhysicsServer2D, body)
-	for body: RigidBody3D in root.find_children("*", "RigidBody3D", true, false):
-		_place(PhysicsServer3D, body)
-	for body: CharacterBody2D in root.find_children("*", "CharacterBody2D", true, false):
-		_place_character(PhysicsServer2D, body)
-	for body: CharacterBody3D in root.find_children("*", "CharacterBody3D", true, false):
-		_place_character(PhysicsServer3D, body)
-
-
-static func _place(server: Object, body: Node) -> void:
-	server.body_set_state(body.get_rid(), server.BODY_STATE_TRANSFORM, body.global_transform)
-
-
-static func _place_character(server: Object, body: Node) -> void:
-	server.body_set_mode(body.get_rid(), server.BODY_MODE_STATIC)
-	_place(server, body)
-	server.body_set_mode(body.get_rid(), server.BODY_MODE_KINEMATIC)
-
-
-func _arena_in(root: Node) -> Arena:
+## A new instance of the scene, outside the tree. Returns its root and its arena.
+func instantiate() -> Array[Node]:
+	var root := scene.instantiate()
 	var nodes: Array[Node] = [root]
 	nodes.append_array(root.find_children("*", "", true, false))
 	var arenas := nodes.filter(func(node: Node) -> bool: return node is Arena)
 	if arenas.size() != 1:
 		var message := "Rinkside: %s must hold one RinksideArena, but holds %d. %s"
 		var hint := "The project setting rinkside/arena_scene names the scene of a match."
-		push_error(message % [_scene.resource_path, arenas.size(), hint])
-	return arenas[0]
+		push_error(message % [scene.resource_path, arenas.size(), hint])
+	arenas[0].hosted = true
+	return [root, arenas[0]]
 
 
-func _add_world() -> void:
-	var holder := Node.new() if _world else SubViewportContainer.new()  # a window shows the first
-	_world = SubViewport.new()
-	_world.own_world_3d = true
-	_world.size.x = ProjectSettings.get_setting("display/window/size/viewport_width")
-	_world.size.y = ProjectSettings.get_setting("display/window/size/viewport_height")
-	holder.add_child(_world)
-	add_child(holder)
+## Add an instance as the copy with this index.
+func place(index: int, root: Node, arena: Arena) -> void:
+	var spacing := 0.0 if is_alone or is_comparing else arena.spacing
+	if index == _parents.size():
+		_parents.append(_parents[0] if spacing and index else _new_parent())
+	if spacing:
+		_move(root, spacing * Vector2(index % COLUMNS, floori(float(index) / COLUMNS)))
+	if is_alone:
+		get_tree().unload_current_scene()
+		root.tree_entered.connect(get_tree().set_current_scene.bind(root), CONNECT_ONE_SHOT)
+	_parents[index].add_child(root)
+	if arena.seating_problem():
+		push_error("Rinkside: " + arena.seating_problem())
+
+
+## Wait until the last match's deferred calls have run, and any change of scene is over.
+func drain(step_ticks: int) -> void:
+	var tree := get_tree()
+	if step_ticks > 1 or is_alone:
+		await tree.physics_frame
+	else:  # the step has no second tick
+		await tree.create_timer(0, true, true).timeout
+	if is_alone:
+		if not tree.current_scene:  # the game's own next scene comes at the end of a frame
+			await tree.process_frame
+			await tree.physics_frame
+		tree.paused = false
+
+
+func _new_parent() -> Node:
+	var window := get_tree().root
+	if is_comparing:
+		window.add_child(Reseeder.new(Reseeder.Phase.BEFORE_COPY))
+	if is_alone:
+		return window
+	var is_shown := _parents.is_empty() and RenderingServer.render_loop_enabled
+	var holder := SubViewportContainer.new() if is_shown else Node.new()
+	var world := SubViewport.new()
+	world.own_world_3d = true
+	world.size = window.get_visible_rect().size
+	world.render_target_update_mode = SubViewport.UPDATE_DISABLED
+	holder.add_child(world)
+	window.add_child(holder)
+	return world
 
 
 static func _move(root: Node, offset: Vector2) -> void:

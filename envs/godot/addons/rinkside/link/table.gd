@@ -13,7 +13,7 @@ const Arena := preload("../arena.gd")
 const Limits := preload("limits.gd")
 const Role := preload("../host/role.gd")
 
-const CLIENT := 0  # as a seat's holder; scripted bots count from 1
+const CLIENT := Role.CLIENT
 const PLACES_KIND := 5  # as in link.proto
 
 

@@ -1,0 +1,76 @@
+extends RefCounted
+## One slot's instance of the arena's scene, which is reset or replaced for each match.
+
+signal finished
+## The game has reloaded or changed its scene. The arena still exists, but will not for long.
+signal leaving
+
+const Arena := preload("../arena.gd")
+const Settle := preload("settle.gd")
+const Stage := preload("stage.gd")
+
+var arena: Arena
+
+var _index: int
+var _stage: Stage
+var _root: Node
+var _own_mode: Node.ProcessMode
+var _has_left := false
+
+
+func _init(index: int, stage: Stage) -> void:
+	_index = index
+	_stage = stage
+	_replace(0, {})
+
+
+## Begin a match. It takes some ticks, in which the scene is disabled.
+func start(match_seed: int, options: Dictionary[String, float], step_ticks: int) -> void:
+	var can_reset := arena.has_method(&"reset") if is_instance_valid(arena) else true
+	await _stage.drain(step_ticks)
+	seed(hash([match_seed, "global"]))
+	if _has_left or not can_reset:
+		_replace(match_seed, options)
+	arena.options.assign(options)
+	set_enabled(true)  # a disabled body is in no physics space, and `reset` may move or query it
+	arena.start(match_seed)
+	set_enabled(false)
+	if _stage.is_alone and can_reset:
+		await _stage.drain(step_ticks)
+		if _has_left:  # `reset` has reloaded the scene
+			seed(hash([match_seed, "global"]))
+			_replace(match_seed, options)
+			arena.start(match_seed, false)
+			set_enabled(false)
+
+
+## Let the match run, once its start has taken effect.
+func wake() -> void:
+	set_enabled(true)
+	Settle.settle(_root)
+
+
+func set_enabled(enabled: bool) -> void:
+	if not _has_left:
+		_root.process_mode = _own_mode if enabled else Node.PROCESS_MODE_DISABLED
+
+
+func _replace(match_seed: int, options: Dictionary[String, float]) -> void:
+	if not _has_left and _root:
+		_root.tree_exiting.disconnect(_on_exiting)
+		_root.free()
+	var nodes := _stage.instantiate()
+	_root = nodes[0]
+	arena = nodes[1]
+	_has_left = false
+	arena.random.seed = hash([match_seed, "ready"])
+	arena.options.merge(options, true)
+	_stage.place(_index, _root, arena)
+	_own_mode = _root.process_mode
+	arena.finished.connect(finished.emit)
+	_root.tree_exiting.connect(_on_exiting)
+
+
+func _on_exiting() -> void:
+	_has_left = true
+	leaving.emit()
