@@ -72,13 +72,13 @@ class Env:
 
     @property
     def rewards(self) -> Floats:
-        """Of the last step, under `weights`."""
-        return self.terms @ self.weights
+        """Of the last step, under `weights`, which are by term or by [row, term]."""
+        return np.vecdot(self.terms, self.weights)
 
     @property
     def returns(self) -> Floats:
         """Of the match so far, under `weights`."""
-        return self.totals @ (self.weights * self._reported)
+        return np.vecdot(self.totals, self.weights * self._reported)
 
     @property
     def team_acting(self) -> NDArray[np.bool_]:

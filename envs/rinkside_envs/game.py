@@ -29,6 +29,9 @@ class Simulation(Protocol):
     hidden: Board
     """The rest of each match's state, which is never sent: random numbers, bots' memory."""
 
+    # For `rinkside record`, it may also have `orders`: the command[slot, seat] that is in force,
+    # whether a client or one of its bots gave it.
+
     def start(self, slots: Ints) -> None:
         """Begin a match in each of these slots. The match depends on nothing earlier."""
 

@@ -44,6 +44,7 @@ class LocalLink(Link):
         self._caller = _Caller(self.seats, orders)
         self._referee = _LocalReferee(game, matches)
         self.board = self._referee.board
+        self.simulation = self._referee.simulation
 
     def step(self) -> None:
         if self.paused:

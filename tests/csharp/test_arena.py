@@ -11,9 +11,11 @@ from rinkside_envs.launcher import HostProcess
 from rinkside_envs.spaces import Spaces
 from rinkside_proto import End, Link
 from rinkside_proto.errors import GameError
+from rinkside_rl.model.limits import Limits
 from rinkside_rl.model.spec import INPUTS
 from tests.csharp.player import exported, python_actions
-from tests.godot.policies import random_policy
+from tests.godot.policies import SCALE, SLIDERS, random_policy
+from tests.godot.policies import played as python_match
 from tests.support.cli import rinkside_json
 
 pytestmark = pytest.mark.dotnet
@@ -40,10 +42,10 @@ def positions(link, seed, speed):
     return seen
 
 
-def play_for_real(race, file, contents, difficulty=5):
+def play_for_real(race, file, contents, **settings):
     file.write_bytes(contents)
     done = subprocess.run(
-        [*race, file, str(difficulty)], capture_output=True, text=True, check=True
+        [*race, file, json.dumps(settings)], capture_output=True, text=True, check=True
     )
     return json.loads(done.stdout), done.stderr
 
@@ -93,6 +95,51 @@ def test_the_difficulty_reaches_the_bot(race, tmp_path):
     file = exported(random_policy("race", SPACES))
     played, _ = play_for_real(race, tmp_path / "bot.tres", file, difficulty=1)
     assert len({speed for _, speed in played["decisions"][:7]}) == 1  # 0.3 s is six decisions
+
+
+def python_speeds(policy, played, sliders=()):
+    seen = np.float32(played["decisions"])[:, None, :1]
+    return 2 + 2 * python_match(policy, seen, np.float32([sliders]))[:, 0, 0]
+
+
+def speeds(played):
+    return np.float32(played["decisions"])[:, 1]
+
+
+def test_the_inspectors_sliders_and_the_limits_reach_the_bot(race, tmp_path):
+    policy = random_policy("race", SPACES, sliders=SLIDERS, limits=Limits(1, 2))
+    played, errors = play_for_real(
+        race, tmp_path / "bot.tres", exported(policy), sliders={"bold": 1}
+    )
+    np.testing.assert_allclose(speeds(played), python_speeds(policy, played, (1, 0.5)), atol=1e-3)
+    assert errors == ""
+
+
+def test_a_slider_moves_during_a_match_and_an_unknown_one_is_reported(race, tmp_path):
+    policy = random_policy("race", SPACES, sliders=SLIDERS)
+    played, errors = play_for_real(
+        race, tmp_path / "bot.tres", exported(policy), laterSliders={"bald": 1, "calm": 0}
+    )
+    before, after = (python_speeds(policy, played, (0.5, calm)) for calm in (0.5, 0))
+    np.testing.assert_allclose(speeds(played), [before[0], *after[1:]], atol=1e-3)
+    assert errors == "ERROR: Rinkside: the policy has no slider 'bald', only [bold, calm]\n"
+
+
+def test_the_strength_reaches_the_bot_at_the_start_and_during_a_match(race, tmp_path):
+    policy = random_policy("race", SPACES, calibration=SCALE)
+    played, _ = play_for_real(
+        race, tmp_path / "bot.tres", exported(policy), strength=0, laterStrength=1
+    )
+    first, *rest = np.abs(speeds(played) - python_speeds(policy, played))
+    assert first > 1e-4 > max(rest)
+
+
+@pytest.mark.parametrize("setting", ["strength", "laterStrength"])
+def test_a_strength_without_a_scale_leaves_no_bot(race, tmp_path, setting):
+    file = exported(random_policy("race", SPACES))
+    played, errors = play_for_real(race, tmp_path / "bot.tres", file, **{setting: 0.5})
+    assert errors.count("run `rinkside calibrate`") == 1
+    assert not played["driven"]
 
 
 @pytest.mark.parametrize(

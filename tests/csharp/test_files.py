@@ -65,7 +65,7 @@ def test_what_godot_makes_of_the_file_plays_the_same(player, tmp_path):
     [
         (r"(?s).*", "", "is not a text resource from `rinkside export --godot`"),
         ("_rinkside", "_other", "is not a text resource"),
-        (r'format": 4', 'format": 6', "has format 6, and this library reads up to 5"),
+        (r'format": 4', 'format": 7', "has format 7, and this library reads up to 6"),
         (r'(?s)"gru".*', "", r"damaged: line \d+ ends too early; export it again"),
         (r"Vector4\(", "Vector4(1.2.3, ", r"line \d+ has '1.2.3' where a number should be"),
         (r'"steps": ', "<<<<<<< HEAD\n", r"has '<' where '\"' should be"),

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from rinkside_envs.spaces import MASK, Entities, Grid, Spaces
+from rinkside_rl.model.limits import Limits
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.model.spec import INPUTS
 from tests.csharp.player import CSharpError, python_actions
-from tests.godot.policies import random_policy
+from tests.godot.policies import SLIDERS, random_policy
+from tests.godot.policies import played as python_match
 
 pytestmark = pytest.mark.dotnet
 
@@ -69,6 +71,15 @@ def test_a_delay_follows_the_games_clock_and_starts_anew_with_each_turn(player):
         decisions = chosen(policy, seat)
         chosen_at = [max(at - 2, at // turn * turn) for at in range(len(decisions))]
         assert_in_force(played, seat, decisions[chosen_at], columns=slice(1, 2))
+
+
+def test_sliders_outlast_a_match_and_limits_outlast_only_a_turn(player):
+    policy = random_policy("duel", FLAT, memory=8, sliders=SLIDERS, limits=Limits(2, 3))
+    played = player.run(policy, match="flat", sliders={"calm": 1})
+    for seat in range(2):
+        seen = np.float32([[[tick * 7 % 23 - 11, seat]] for tick in decision_ticks(seat)])
+        actions = python_match(policy, seen, np.float32([[0.5, 1]]))[:, 0]
+        assert_in_force(played, seat, actions * [1, 10] + [-1, 20])
 
 
 def test_a_person_a_scripted_bot_options_and_results(player):

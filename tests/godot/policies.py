@@ -3,9 +3,11 @@
 import numpy as np
 
 from rinkside_envs.spaces import MASK, Entities, Grid, Spaces
+from rinkside_rl.model.calibration import Calibration
 from rinkside_rl.model.inference import Inference
 from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Metadata, Policy
+from rinkside_rl.model.sliders import Slider
 from rinkside_rl.model.spec import INPUTS, MEMORY
 
 GROUPED = Spaces(
@@ -17,11 +19,17 @@ GROUPED = Spaces(
     entities=(Entities("shots", 6, ("dx", "dy", "speed")),),
     masked=True,
 )
+SLIDERS = {"bold": Slider({"hits": (0, 1)}), "calm": Slider({"noise": (0, -1)})}
+SCALE = Calibration("rival", "win_rate", (8.0, 3.0, 2.0, 1.0, 0.0), (0.1, 0.3, 0.5, 0.7, 0.9))
 
 
-def random_policy(game, spaces, hidden=(30, 17), rules_version=1, layer_norm=True, memory=0):
+def random_policy(
+    game, spaces, hidden=(30, 17), rules_version=1, layer_norm=True, memory=0, **design
+):
     random = np.random.default_rng(0)
-    metadata = Metadata(game, rules_version, spaces, hidden, layer_norm=layer_norm, memory=memory)
+    metadata = Metadata(
+        game, rules_version, spaces, hidden, layer_norm=layer_norm, memory=memory, **design
+    )
     weights = {
         name: random.normal(0, array.shape[-1] ** -0.5 if array.ndim > 1 else 0.1, array.shape)
         for name, array in Network(metadata.spec).weights().items()
@@ -52,6 +60,25 @@ def random_groups(policy, count):
     memory = rng.uniform(-1, 1, (count, policy.metadata.memory)).astype("f")
     own = {INPUTS: wild_observations(spaces, count), MEMORY: memory}
     return groups | {name: array for name, array in own.items() if array.size}
+
+
+def played(policy, seen, sliders):
+    """actions[step, player] of one match, in which the players see seen[step, player]."""
+    inference, metadata, actions = Inference(policy), policy.metadata, []
+    state = np.zeros((len(sliders), metadata.state_width), np.float32)
+    memory, limits_state = np.hsplit(state, [metadata.memory])
+    for observations in seen:
+        groups, after = (
+            {INPUTS: inference.inputs(observations, sliders, limits_state)},
+            memory.copy(),
+        )
+        actions.append(inference.likeliest(groups | {MEMORY: memory.copy()}, after))
+        free = np.ones(len(state), bool)
+        if limiter := inference.limiter:
+            free, everyone = limiter.is_free(limits_state), free
+            actions[-1] = limiter.advance(limits_state, actions[-1], everyone)
+        memory[free] = after[free]
+    return np.array(actions)
 
 
 def disagreements(policy, game, decisions):

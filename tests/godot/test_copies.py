@@ -46,8 +46,18 @@ SHARING = {  # the edits, and the words that the user is told
         r"stopped at an error: Invalid access .* \(res://tests/miner.gd:\d+\)",
     ),
     "pausing": ({"\t\tfinish()": "\t\tfinish()\n\t\tget_tree().paused = true"}, "tree is paused"),
+    "slow motion": (
+        {
+            "\t\tfinish()": "\t\tfinish()\n\t\tEngine.time_scale = 0.2",
+            DIG: "gold += int(Engine.time_scale)",
+        },
+        "time_scale is changed",
+    ),
     "reloading to end": (
-        {"\t\tfinish()": "\t\tget_tree().reload_current_scene()"},
+        {
+            "\t\tfinish()": "\t\tget_tree().reload_current_scene()",
+            REWARD: "return {gold = gold * int(is_inside_tree())}",
+        },
         "reloads or changes the scene",
     ),
     "reloading to reset": (

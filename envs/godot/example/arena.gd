@@ -49,7 +49,11 @@ func observe(seat: int) -> Dictionary:
 
 
 func act(seat: int, action: Dictionary) -> void:
-	_aim(seat, action.anchor, action.offset, action.advance)
+	var paddle := rink.paddles[seat]
+	var y := 0.0
+	if action.anchor != Anchor.CENTRE:
+		y = _crossing(seat) if action.anchor == Anchor.CROSSING else rink.puck.position.y
+	paddle.target = Vector2(paddle.home.x + action.advance * Rink.forward(seat), y + action.offset)
 
 
 func reward(seat: int) -> Dictionary:
@@ -60,20 +64,17 @@ func reward(seat: int) -> Dictionary:
 ## covers the centre while it is away.
 func play_bot(seat: int, bot: String) -> void:
 	if bot == "chaser":
-		_aim(seat, Anchor.PUCK, 0, 0)
+		_aim(seat, Anchor.PUCK, 0)
 	elif rink.heading.x * Rink.forward(seat) < 0:
-		_aim(seat, Anchor.CROSSING, _keeper_offsets[seat], 0)
+		_aim(seat, Anchor.CROSSING, _keeper_offsets[seat])
 	else:
 		_keeper_offsets[seat] = random.randf_range(-KEEPER_AIM, KEEPER_AIM) * REACH
-		_aim(seat, Anchor.CENTRE, 0, 0)
+		_aim(seat, Anchor.CENTRE, 0)
 
 
-func _aim(seat: int, anchor: Anchor, offset: float, advance: float) -> void:
-	var paddle := rink.paddles[seat]
-	var y := 0.0
-	if anchor != Anchor.CENTRE:
-		y = _crossing(seat) if anchor == Anchor.CROSSING else rink.puck.position.y
-	paddle.target = Vector2(paddle.home.x + advance * Rink.forward(seat), y + offset)
+## Through `obey`, so that `rinkside record` can save a scripted player's matches.
+func _aim(seat: int, anchor: Anchor, offset: float) -> void:
+	obey(seat, {anchor = anchor, offset = offset, advance = 0.0})
 
 
 func _crossing(seat: int) -> float:

@@ -18,6 +18,7 @@ class ArtillerySimulation:
     def __init__(self, board: Board) -> None:
         size = len(board["match"])
         self.hidden: Board = {"charts": np.zeros(size, CHART), "minds": np.zeros(size, MIND)}
+        self.orders = INFO.command_channels[-1].allocate(size)
         self._matches = matches_on(board)
         cleared = (*(board[channel.name] for channel in INFO.channels), *self.hidden.values())
         self._cleared = [records.reshape(size, -1).view(np.uint8) for records in cleared]
@@ -28,7 +29,8 @@ class ArtillerySimulation:
         _start(self._matches, self.hidden["charts"], slots)
 
     def advance(self, ticks: Ints, commands: Records) -> None:
-        _advance(self._matches, self.hidden["charts"], self.hidden["minds"], ticks, commands)
+        hidden = self.hidden
+        _advance(self._matches, hidden["charts"], hidden["minds"], ticks, commands, self.orders)
 
 
 @jit
@@ -44,11 +46,18 @@ def _start(matches: Matches, charts: Records, slots: Ints) -> None:
 
 @jit
 def _advance(
-    matches: Matches, charts: Records, minds: Records, ticks: Ints, commands: Records
+    matches: Matches,
+    charts: Records,
+    minds: Records,
+    ticks: Ints,
+    commands: Records,
+    orders: Records,
 ) -> None:
     for slot in range(len(ticks)):
         match, chart, mind, left = match_in(matches, slot), charts[slot], minds[slot], ticks[slot]
         turn = match.turn
+        for order in orders[slot]:
+            order.jump = 0
         while left > 0 and match.setup.end == End.RUNNING.value:
             left -= 1
             turn.tick += 1
@@ -65,6 +74,9 @@ def _advance(
                     controls = random_controls(match)
                 elif holder == Bot.SCRIPTED.value:
                     controls = scripted_controls(match, chart, mind)
+                order = orders[slot, int(turn.seat)]
+                order.walk, order.aim, order.fire = controls.walk, controls.aim, controls.fire
+                order.jump = max(order.jump, controls.jump)  # a bot presses it for one tick
                 control(match, chart, controls)
             elif wait(match):
                 mind.planned = False

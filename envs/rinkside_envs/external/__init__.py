@@ -108,6 +108,13 @@ class ExternalTask:
         else:  # the other columns are other roles'
             records[slots[:, None], seats[:, None], self._declared.columns] = values
 
+    def actions_of(self, players: Players, commands: Records) -> Floats:
+        """The actions from which `command` would make these players' commands."""
+        values = _per_seat(commands)[players][:, self._declared.columns]
+        actions = np.empty_like(values)
+        actions[:, self._columns] = (values - self._zero) / np.where(self._scale, self._scale, 1)
+        return actions
+
     def _read(self, board: Board, channel: str, players: Players) -> Floats:
         declared = self._declared
         return _per_seat(board[declared.full_name(channel)])[declared.rows(channel, players)]

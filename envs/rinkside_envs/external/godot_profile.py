@@ -15,7 +15,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from rinkside_envs.connection import Connection, Endpoint
-from rinkside_envs.external.interference import compare
+from rinkside_envs.external.interference import MIN_STEPS, compare
 from rinkside_envs.launcher import LOADING
 from rinkside_proto.errors import GameError
 
@@ -25,6 +25,7 @@ NEEDS_DISPLAY = "a camera sensor needs a display"  # the addon's words
 SOURCES = {".gd", ".cs", ".tscn", ".scn", ".tres", ".res", ".godot", ".gdextension", ".pck"}
 # Two copies may draw from `randf()` in the same physics callback. With another lag they do not.
 LAGS = (1, 2, 3)
+RETRY_FACTOR = 2  # a difference is cleared only by a comparison that lasts this much longer
 SHOWN_LINES = 10
 _ERROR = re.compile(r"ERROR: (?:Rinkside: )?(.*)(?:\n\s+at: .*?( \(res://.*?\)))?")
 
@@ -87,10 +88,13 @@ def _objection(endpoint: Endpoint, has_such_lines: bool) -> str:
     """Raises GameError if the game fails even when each copy is alone."""
     played = functools.partial(compare, endpoint, thorough=has_such_lines)
     try:
+        steps = 0
         for lag in LAGS:
             print(f"{LOADING}comparing copies", flush=True)
-            if not (comparison := played(together=True, lag=lag)).difference:
+            comparison = played(together=True, lag=lag, least_steps=RETRY_FACTOR * steps)
+            if not comparison.difference:
                 break
+            steps = max(steps, comparison.steps)
     except GameError as error:
         found = _ERROR.search(str(error))
         reason = "".join(found.groups("")) if found else str(error).splitlines()[0]
@@ -101,8 +105,9 @@ def _objection(endpoint: Endpoint, has_such_lines: bool) -> str:
     if not comparison.difference:
         if has_such_lines and (silent := comparison.silent_terms):
             return f"Random play never earned {', '.join(silent)}, so copies could not be compared."
-        return ""
-    if not played(together=False, lag=LAGS[-1]).difference:
+        is_short = has_such_lines and comparison.steps < MIN_STEPS
+        return is_short * "The game is too slow for its copies to be compared."
+    if not played(together=False, lag=LAGS[-1], least_steps=comparison.steps).difference:
         return f"With two in one process, {comparison.difference} was not what it is alone."
     return has_such_lines * "The same seed gave another match, so copies could not be compared."
 

@@ -30,10 +30,13 @@ TOLERANCE = 1e-4
 
 class Comparison(NamedTuple):
     difference: str  # the first value that differed; empty if none did
+    steps: int
     silent_terms: tuple[str, ...] = ()  # that were never earned, and so were not compared
 
 
-def compare(endpoint: Endpoint, together: bool, lag: int, thorough: bool) -> Comparison:
+def compare(
+    endpoint: Endpoint, together: bool, lag: int, thorough: bool, least_steps: int = 0
+) -> Comparison:
     """The second match starts `lag` steps after the first.
 
     Without `together`, both ways use two processes, which shows whether the game replays at all.
@@ -43,12 +46,14 @@ def compare(endpoint: Endpoint, together: bool, lag: int, thorough: bool) -> Com
         links = [_open(stack, endpoint, shared) for shared in (False, together)]
         plays = [_Play(link, lag) for link in links]
         deadline = time.monotonic() + (THOROUGH_SECONDS if thorough else USUAL_SECONDS)
-        while not (plays[0].has_played_enough(thorough) or time.monotonic() > deadline):
+        while plays[0].steps < least_steps or not (
+            plays[0].has_played_enough(thorough) or time.monotonic() > deadline
+        ):
             for play in plays:
                 play.step()
             if difference := next(_differences(*(link.board for link in links), plays[0]), ""):
-                return Comparison(difference)
-        return Comparison("", plays[0].silent_terms)
+                return Comparison(difference, plays[0].steps)
+        return Comparison("", plays[0].steps, plays[0].silent_terms)
 
 
 def _open(stack: contextlib.ExitStack, endpoint: Endpoint, shared: bool) -> Link:
@@ -77,13 +82,13 @@ class _Play:
             role: RandomController(own, self._rng) for role, own in game.by_role.items()
         }
         self._due: Ints = self._env.slots[:1]
-        self._steps, self._matches = 0, np.zeros(2, int)
+        self.steps, self._matches = 0, np.zeros(2, int)
         self._fired = np.zeros(len(game.rewards), bool)
         self.begun = slice(1)
 
     def has_played_enough(self, thorough: bool) -> bool:
-        enough = self._steps >= MIN_STEPS and int(self._matches.min()) >= MIN_MATCHES
-        return (enough and not (thorough and self.silent_terms)) or self._steps >= MAX_STEPS
+        enough = self.steps >= MIN_STEPS and int(self._matches.min()) >= MIN_MATCHES
+        return (enough and not (thorough and self.silent_terms)) or self.steps >= MAX_STEPS
 
     @property
     def silent_terms(self) -> tuple[str, ...]:
@@ -91,13 +96,13 @@ class _Play:
 
     def step(self) -> None:
         env = self._env
-        if self._steps == self._lag:
+        if self.steps == self._lag:
             self._due, self.begun = np.append(self._due, env.slots[1:]), slice(2)
         for slot in self._due[:, None]:
             rival = env.game.info.strongest_bot if slot == 0 else None
             seed = self._rng.integers(MAX_WHOLE_NUMBER, size=1)
             env.begin(slot, seed, rival or self._player, player=self._player)
         self._due = env.step()
-        self._steps += 1
+        self.steps += 1
         self._matches[self._due] += 1
         self._fired |= env.terms[env.players.slots < self.begun.stop].any(0)

@@ -24,6 +24,7 @@ class PolyPuckSimulation:
             "orders": np.zeros(shape, _ORDER),  # the command that each paddle is following
             "contacts": np.zeros(shape, _CONTACT),  # whether it touched the puck last tick
         }
+        self.orders = self.hidden["orders"]
         self._matches = matches_on(board)
         self._cleared = [board[channel.name] for channel in INFO.channels]
 

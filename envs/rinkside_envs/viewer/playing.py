@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 import pygame
@@ -10,7 +10,6 @@ import pygame
 from rinkside_envs.display_names import PERSON, client_names, seat_names
 from rinkside_envs.env import Contestant, Controller, Env
 from rinkside_envs.game import Players
-from rinkside_envs.replay.recorder import Recorder
 from rinkside_envs.seating import players_in
 from rinkside_envs.viewer.camera import describe_result
 from rinkside_envs.viewer.window import Window
@@ -31,7 +30,7 @@ class Session:
         env: Env,
         opponent: Contestant | None,
         opponent_name: str,
-        recorder: Recorder | None = None,
+        after_step: Callable[[Env], None] | None = None,
         teammate: Contestant | None = None,
         teammate_name: str | None = None,
     ) -> None:
@@ -42,7 +41,7 @@ class Session:
         self._env = env
         self._opponent, self._teammate = _paced(opponent, link), _paced(teammate, link)
         self._clients = client_names(env, 0, PERSON, opponent_name, teammate_name)
-        self._recorder = recorder
+        self._after_step = after_step
 
     def play(self, seeds: Iterator[int], options: Mapping[str, float]) -> Iterator[str]:
         """Play a match for each seed until the window is closed, and yield each result."""
@@ -81,8 +80,8 @@ class Session:
         window, link = self._window, self._env.link
         frame = link.frame
         ended = self._env.step()
-        if self._recorder:
-            self._recorder.note(self._env)
+        if self._after_step:
+            self._after_step(self._env)
         elapsed = (link.frame - frame) / link.game.tick_rate
         picture = window.camera.shoot(link.board, self._names(), elapsed, notice)
         window.compose(picture, window.camera.renderer.help)

@@ -23,6 +23,8 @@ public abstract partial class RinksideArena : Node
     (Resource File, Policy Policy)? loaded;
     ProcessModeEnum? modeBeforeFreeze;
     bool hasStarted, hasFailed;
+    int difficulty = 5;
+    float strength = 1;
 
     protected RinksideArena()
     {
@@ -40,7 +42,32 @@ public abstract partial class RinksideArena : Node
 
     [Export] public int[] BotSeats { get; set; } = new[] { 0 };
 
-    [Export(PropertyHint.Range, "1,5")] public int Difficulty { get; set; } = 5;
+    /// <summary>Values from 0 to 1 for the policy's sliders. <see cref="SetSlider"/> moves one during a match.</summary>
+    [Export] public Godot.Collections.Dictionary<string, float> Sliders { get; set; } = new();
+
+    /// <summary>As <see cref="Bot.Difficulty"/>. Like the next, it takes effect at the next decision.</summary>
+    [Export(PropertyHint.Range, "1,5")]
+    public int Difficulty
+    {
+        get => difficulty;
+        set
+        {
+            difficulty = value;
+            UnlessRefused(SetStrengths);
+        }
+    }
+
+    /// <summary>As <see cref="Bot.Strength"/>.</summary>
+    [Export(PropertyHint.Range, "0,1,0.01")]
+    public float Strength
+    {
+        get => strength;
+        set
+        {
+            strength = Math.Clamp(value, 0, 1);
+            UnlessRefused(SetStrengths);
+        }
+    }
 
     /// <summary>A trainer's match is cut short after this much game time. 0 means never.</summary>
     [Export] public double MaxSeconds { get; set; } = 60;
@@ -55,6 +82,8 @@ public abstract partial class RinksideArena : Node
 
     Game Game => game ??= Checked(Describe());
 
+    IEnumerable<Bot> SeatedBots => seated.Select(seat => local!.BotAt(seat)).OfType<Bot>();
+
     Node SceneRoot => Owner ?? this;
 
     /// <summary>Whether a trainer or a bot plays this seat, so that the keyboard should leave it alone.</summary>
@@ -64,8 +93,15 @@ public abstract partial class RinksideArena : Node
     public void Start()
     {
         if (Local is not { } match) return;
-        SeatBots(match);
+        UnlessRefused(() => SeatBots(match));
         match.Start();
+    }
+
+    /// <summary>Moves one of the policy's sliders, from the next decision on. An unknown name goes to the error log.</summary>
+    public void SetSlider(string name, float value)
+    {
+        Sliders[name] = value;
+        if (seated.Count > 0) UnlessRefused(() => MoveSlider(name, value));
     }
 
     /// <summary>Ends the match. With a winner, that seat's team has won and all others have lost.</summary>
@@ -162,28 +198,50 @@ public abstract partial class RinksideArena : Node
 
     void SeatBots(LocalMatch match)
     {
-        UnseatBots(match);
+        UnseatBots();
         if (BotPolicy is not { } file) return;
+        var policy = Load(file);
+        foreach (int seat in BotSeats)
+        {
+            match.AddBot(policy, seat);
+            seated.Add(seat);
+        }
+        SetStrengths();
+        foreach (var (name, value) in Sliders) MoveSlider(name, value);
+    }
+
+    void SetStrengths()
+    {
+        foreach (var bot in SeatedBots) (bot.Difficulty, bot.Strength) = (difficulty, strength);
+    }
+
+    /// <summary>A role that was not trained with the others may lack their sliders.</summary>
+    void MoveSlider(string name, float value)
+    {
+        var known = loaded!.Value.Policy.Sliders;
+        if (!known.Contains(name))
+            GD.PushError($"Rinkside: the policy has no slider '{name}', only [{string.Join(", ", known)}]");
+        foreach (var bot in SeatedBots)
+            if (bot.Sliders.Contains(name)) bot.SetSlider(name, value);
+    }
+
+    /// <summary>A policy that cannot play as it is asked to leaves its seats, and the game goes on.</summary>
+    void UnlessRefused(Action change)
+    {
         try
         {
-            var policy = Load(file);
-            foreach (int seat in BotSeats)
-            {
-                var bot = match.AddBot(policy, seat);
-                seated.Add(seat);
-                bot.Difficulty = Difficulty;
-            }
+            change();
         }
         catch (Exception error) when (error is PolicyException or ArgumentException)
         {
-            UnseatBots(match);
+            UnseatBots();
             GD.PushError($"Rinkside: {error.Message}");
         }
     }
 
-    void UnseatBots(LocalMatch match)
+    void UnseatBots()
     {
-        seated.ForEach(match.RemoveBot);
+        foreach (int seat in seated) local!.RemoveBot(seat);
         seated.Clear();
     }
 

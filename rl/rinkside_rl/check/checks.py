@@ -96,7 +96,8 @@ def _masks(survey: Survey) -> tuple[Level, str]:
 
 def _rewards(survey: Survey) -> tuple[Level, str]:
     terms = np.array(list(survey.game.rewards))
-    if not any(survey.settings.rewards.values()):
+    settings = survey.settings
+    if not (any(settings.rewards.values()) or settings.sliders or settings.imitate):
         return Level.FAULT, "every term has the weight 0, so there is nothing to learn"
     if len(survey.silent):
         return _unseen(survey, f"never fired: {listed(terms[survey.silent].tolist())}")

@@ -16,3 +16,10 @@ Experiment = Annotated[
 Difficulty = Annotated[
     int, typer.Option(min=1, max=5, help="1 reacts late and chooses loosely; 5 is full strength.")
 ]
+Strength = Annotated[
+    float | None, typer.Option(help="From 0 to 1, on the scale that `calibrate` has measured.")
+]
+Sliders = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="SLIDER=VALUE", help="From 0 to 1, by default 0.5. It repeats."),
+]

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from rinkside_rl.commands import Difficulty, Experiment, Json
+from rinkside_rl.commands import Difficulty, Experiment, Json, Sliders, Strength
 
 
 def command(
@@ -27,6 +27,8 @@ def command(
         typer.Option(min=1, help="Cut a match short here. By default, far beyond any in training."),
     ] = None,
     difficulty: Difficulty = 5,
+    strength: Strength = None,
+    sliders: Sliders = None,
     record: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save each match's replay here.")
     ] = None,
@@ -42,20 +44,22 @@ def command(
 
     from rinkside_proto.errors import UserError
     from rinkside_rl.config.resolution import NOBODY
-    from rinkside_rl.evaluation.difficulty import FULL_STRENGTH
+    from rinkside_rl.evaluation.adjustment import Adjustment
     from rinkside_rl.evaluation.summary import describe
     from rinkside_rl.evaluation.tournament import Tournament
 
     player, *others = dict.fromkeys(players)
-    if others and (record or difficulty != FULL_STRENGTH):
-        raise UserError("--record and --difficulty take one player, not a cross table")
+    adjustment = Adjustment.of(difficulty, strength, sliders)
+    if others and (record or adjustment):
+        option = "--record" if record else adjustment.option
+        raise UserError(f"{option} takes one player, not a cross table")
     names = [player, *others, *filter(None, [against])]
     with contextlib.redirect_stdout(sys.stderr):  # where a task's own output goes
         tournament = Tournament(names, experiment, matches, seed, max_steps)
         if others:
             outcomes = list((table := tournament.cross_table()).outcomes.values())
         else:
-            outcomes = [outcome := tournament.play(player, against, difficulty, record)]
+            outcomes = [outcome := tournament.play(player, against, adjustment, record)]
             against = against or tournament.usual_opponent(player)
     if others:
         print(json.dumps(table.as_json())) if as_json else rich.print(table)
@@ -70,6 +74,6 @@ def command(
             "short there and count as draws; --max-steps allows longer ones.",
             file=sys.stderr,
         )
-    comparable = not others and difficulty == FULL_STRENGTH
+    comparable = not (others or adjustment)
     if comparable and (warning := tournament.shortfall(player, against, outcome)):
         print(warning, file=sys.stderr)

@@ -102,14 +102,15 @@ def merge(base: Tree, changes: Mapping[Any, Any], depth: int = 0) -> Tree:
         if depth and key not in WHOLE_VALUES:
             key, rest = str(dotted), ""  # such as the reward term "hit.wall"
         inner = merged[key] if isinstance(merged.get(key), dict) else {}
+        below = depth + (key != "sliders")  # each slider is a section of its own
         if key == "parameters" and not rest and isinstance(value, dict):
             merged[key] = inner | value
         elif key in WHOLE_VALUES:
             merged[key] = inner | {rest: value} if rest else value
         elif rest:
-            merged[key] = merge(inner, {rest: value}, depth + 1)
+            merged[key] = merge(inner, {rest: value}, below)
         elif isinstance(value, dict) and not depth:
-            merged[key] = merge(inner, value, depth + 1)
+            merged[key] = merge(inner, value, below)
         else:
             merged[key] = value
     return merged

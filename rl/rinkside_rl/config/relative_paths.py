@@ -13,6 +13,9 @@ def anchored(tree: dict[str, Any], folder: Path) -> dict[str, Any]:
     tree = copy.deepcopy(tree)
     if isinstance(godot := tree.get("godot"), str):
         tree["godot"] = _in(folder, godot)
+    if isinstance(files := tree.get("imitate"), str | list):
+        files = [files] if isinstance(files, str) else files
+        tree["imitate"] = [_in(folder, file) if isinstance(file, str) else file for file in files]
     if isinstance(task := tree.get("task"), str) and ":" in task:
         file, _, name = task.rpartition(":")
         tree["task"] = f"{_in(folder, file)}:{name}"

@@ -44,6 +44,9 @@ def resolve(settings: Settings, game: Game) -> Settings:
         opponent = stage.opponent and _opponent(f"{key}opponent", stage.opponent, game)
         stages.append(stage.model_copy(update={"opponent": opponent}))
     check_choices("", settings, game)
+    for name, terms in settings.sliders.items():
+        check_names(f"sliders.{name}", "reward term", terms, game.rewards)
+    middles = {t: sum(ends) / 2 for terms in settings.sliders.values() for t, ends in terms.items()}
     if settings.exam.opponent == SELF:
         raise UserError("exam.opponent must stay fixed, so it cannot be 'self'")
     exam = settings.exam
@@ -61,7 +64,7 @@ def resolve(settings: Settings, game: Game) -> Settings:
         "opponent": _opponent("opponent", settings.opponent, game),
         "roles": _roles(settings, game),
         "options": {option.name: option.default for option in game.info.options} | settings.options,
-        "rewards": dict(game.rewards) | settings.rewards,
+        "rewards": dict(game.rewards) | settings.rewards | middles,
         "curriculum": tuple(stages),
     }
     return settings.model_copy(update=resolved)
@@ -70,6 +73,13 @@ def resolve(settings: Settings, game: Game) -> Settings:
 def check_choices(prefix: str, chosen: Settings | Stage, game: Game) -> None:
     check_names(f"{prefix}rewards", "reward term", chosen.rewards, game.rewards)
     check_options(f"{prefix}options", chosen.options, game.info)
+
+
+def only_imitates(settings: Settings) -> bool:
+    """Of resolved settings: whether there are matches to imitate, and no reward beside them."""
+    stages = (weight for stage in settings.curriculum for weight in stage.rewards.values())
+    paid = settings.sliders or any((*settings.rewards.values(), *stages))
+    return bool(settings.imitate) and not paid
 
 
 def scripts(info: GameInfo) -> tuple[str, ...]:

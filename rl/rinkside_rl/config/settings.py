@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from rinkside_envs.external import PREFIXES, ZOO_PREFIX
-from rinkside_proto import limits
+from rinkside_proto import limits as link_limits
 from rinkside_proto.errors import UserError
 from rinkside_proto.udp import split_address
 
@@ -22,6 +22,7 @@ SELF = "self"  # as an opponent: the policy itself, and past versions of it
 TRAIN, FROZEN = "train", "frozen"  # as a role's player
 AUTO: Final = "auto"
 MAX_WORKERS = 4_096
+MAX_SLIDERS = 8
 USUAL_DISCOUNT = 0.995
 MIN_LOOKAHEAD = 10  # steps
 
@@ -53,6 +54,26 @@ def _some_weight(mix: dict[str, float]) -> dict[str, float]:
     return mix
 
 
+def _without_nulls(value: Any) -> Any:
+    """`sliders.NAME=null` removes one."""
+    return {k: v for k, v in value.items() if v is not None} if isinstance(value, dict) else value
+
+
+def _sound_sliders(sliders: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    if len(sliders) > MAX_SLIDERS:
+        raise ValueError(f"There should be at most {MAX_SLIDERS} sliders")
+    owners: dict[str, str] = {}
+    for name, terms in sliders.items():
+        if not (name.isidentifier() and len(name) <= link_limits.MAX_NAME_LENGTH):
+            raise ValueError(f"The name {name!r} should be one word of letters, digits and _")
+        if all(low == high for low, high in terms.values()):
+            raise ValueError(f"The two ends of {name} should have different weights")
+        for term in terms:
+            if owners.setdefault(term, name) != name:
+                raise ValueError(f"The term {term} should be in {owners[term]} or {name}, not both")
+    return sliders
+
+
 Auto = Literal["auto"]
 Number = Annotated[float, BeforeValidator(_not_a_switch)]
 Whole = Annotated[int, BeforeValidator(_not_a_switch)]
@@ -61,7 +82,12 @@ Positive = Annotated[Number, Field(gt=0)]
 Weight = Annotated[Number, Field(ge=0)]
 Share = Annotated[Number, Field(ge=0, le=1)]
 Word = Annotated[str, Field(coerce_numbers_to_str=True)]
-Rewards = dict[str, Annotated[Number, Field(ge=-1e6, le=1e6)]]
+RewardWeight = Annotated[Number, Field(ge=-1e6, le=1e6)]
+Rewards = dict[str, RewardWeight]
+SliderWeights = Annotated[dict[str, tuple[RewardWeight, RewardWeight]], Field(min_length=1)]
+Sliders = Annotated[
+    dict[str, SliderWeights], BeforeValidator(_without_nulls), AfterValidator(_sound_sliders)
+]
 Opponent = str | Annotated[dict[str, Weight], AfterValidator(_some_weight)]
 
 
@@ -115,7 +141,10 @@ class LinkSettings(Section):
     max_delay: Share = 0.7  # of one decision
     delay_steps: Annotated[Whole, Field(ge=0)] = 0  # until the delay has grown to that
     datagram_bytes: (
-        Annotated[Whole, Field(ge=limits.NETWORK_DATAGRAM_BYTES, le=limits.LOOPBACK_DATAGRAM_BYTES)]
+        Annotated[
+            Whole,
+            Field(ge=link_limits.NETWORK_DATAGRAM_BYTES, le=link_limits.LOOPBACK_DATAGRAM_BYTES),
+        ]
         | None
     ) = None
 
@@ -158,6 +187,11 @@ class Stage(Section):
     rewards: Rewards = {}
 
 
+class HumanLimits(Section):
+    reaction_seconds: Annotated[Number, Field(ge=0, le=2)] = 0
+    changes_per_second: Annotated[Number, Field(ge=0.1)] | None = None
+
+
 class LearnerSettings(Section):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     resources: dict[str, Positive] = {}  # custom Ray resources that its node must have
@@ -176,10 +210,13 @@ class Settings(Section):
     roles: dict[str, str] = {}
     options: dict[str, Number] = {}
     rewards: Rewards = {}
+    sliders: Sliders = {}
+    limits: HumanLimits = HumanLimits()
+    imitate: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 1
     stop: Stop = Stop(steps=20_000_000, seconds=170)
     workers: Annotated[Count, Field(le=MAX_WORKERS)] | Auto = AUTO
-    matches_per_worker: Annotated[Count, Field(le=limits.MAX_MATCHES)] | Auto = AUTO
+    matches_per_worker: Annotated[Count, Field(le=link_limits.MAX_MATCHES)] | Auto = AUTO
     model: Model = Model()
     ppo: PPO = PPO()
     link: LinkSettings = LinkSettings()

@@ -70,8 +70,10 @@ class RLlibBackend(Algorithm):
     def allow_workers(self, usable: int) -> None:
         self._pool.usable = usable
 
-    def begin(self, policy: Policy, optimizer: Tensors, precision: str) -> None:
-        self._state = policy, optimizer, precision
+    def begin(
+        self, policy: Policy, optimizer: Tensors, precision: str, recorded: Sequence[Batch]
+    ) -> None:
+        self._state = policy, optimizer, precision, recorded
         self._requests = 0
         if self._finding_node is None:
             with self._surviving_the_learner():
@@ -136,8 +138,9 @@ class RLlibBackend(Algorithm):
         if isinstance(answer, Lost):
             self._patience *= 2 if len(answer.indices) == len(batches) else 1
         else:
-            policy, _, precision = self._state
-            self._state = Policy(policy.metadata, answer.weights), answer.optimizer, precision
+            policy, _, precision, recorded = self._state
+            policy = Policy(policy.metadata, answer.weights)
+            self._state = policy, answer.optimizer, precision, recorded
             self._patience = max(self._patience * PATIENCE_DECAY, FETCH_SECONDS)
             self._learners_lost = 0
         return answer

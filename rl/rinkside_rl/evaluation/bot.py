@@ -9,6 +9,7 @@ from rinkside_envs.display_names import RESULTS, listed
 from rinkside_envs.env import Env
 from rinkside_proto import End
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
+from rinkside_rl.evaluation.adjustment import Adjustment
 from rinkside_rl.evaluation.players import contestant, game_of, load_player
 
 
@@ -18,11 +19,11 @@ def play_as_guest(
     matches: int | None,
     wait: float,
     experiment: str | None,
-    difficulty: int,
+    adjustment: Adjustment,
     whole_team: bool,
 ) -> None:
     _, game = game_of([name], experiment, address)
-    player = contestant(load_player(name, game), game, difficulty)
+    player = contestant(load_player(name, game), game, adjustment)
     random, played = np.random.default_rng(), itertools.count(1)
     with join(address, wait=wait, whole_team=whole_team) as link:
         env = Env(game, link)

@@ -12,6 +12,7 @@ from rinkside_envs.replay.recording import Replay
 from rinkside_envs.replay.simulate import MAX_SECONDS, simulate_match
 from rinkside_envs.viewer.camera import Camera
 from rinkside_envs.viewer.gif import film
+from rinkside_rl.evaluation.adjustment import UNCHANGED, Adjustment
 from rinkside_rl.evaluation.players import Player, contestant
 
 CLIP_SECONDS = 4.0
@@ -47,7 +48,12 @@ def simulate_players(
     seed: int,
     options: Mapping[str, float] | None,
     seconds: float = MAX_SECONDS,
+    adjustment: Adjustment = UNCHANGED,
 ) -> Replay:
-    contestants = [contestant(each, game, seed=seed + seat) for seat, each in enumerate(players)]
+    """The adjustment is the first team's."""
+    contestants = [
+        contestant(each, game, UNCHANGED if game.info.team_of[seat] else adjustment, seed + seat)
+        for seat, each in enumerate(players)
+    ]
     shown = [short_name(name) for name in names]
     return simulate_match(game, contestants, shown, seed, options or {}, seconds)

@@ -8,6 +8,7 @@ from rinkside_envs.env import Controller
 from rinkside_envs.game import Players
 from rinkside_envs.observer import deciding
 from rinkside_proto.table import Board, Records
+from rinkside_rl.model.calibration import Calibration
 
 
 class Handicap(NamedTuple):
@@ -23,6 +24,17 @@ LEVELS = {
     5: Handicap(0.0, 0.0),
 }
 FULL_STRENGTH = max(LEVELS)
+
+
+def handicaps(calibration: Calibration | None) -> dict[int, Handicap]:
+    """Of each level. Those of a measured policy are evenly spaced on its scale of strength."""
+    if not calibration:
+        return LEVELS
+    return {level: Handicap(0.0, calibration.temperature(strength_of(level))) for level in LEVELS}
+
+
+def strength_of(level: int) -> float:
+    return (level - 1) / (FULL_STRENGTH - 1)
 
 
 class Delayed:

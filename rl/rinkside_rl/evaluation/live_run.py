@@ -21,6 +21,7 @@ from rinkside_rl.config.experiment import load_settings
 from rinkside_rl.config.games import find_game, launch_command
 from rinkside_rl.config.resolution import resolve
 from rinkside_rl.config.settings import Settings
+from rinkside_rl.evaluation.adjustment import Adjustment
 from rinkside_rl.evaluation.players import contestant, load_player, usual_rivals
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.storage.run_folder import POLICY, fitting_policy, saved_settings
@@ -57,6 +58,7 @@ def watch_run(
     against: str | None,
     seed: int | None,
     experiment: str | None,
+    adjustment: Adjustment,
     show: Callable[[Link], None],
 ) -> None:
     """`show` draws a built-in game, which has no window of its own, from a spectator's link."""
@@ -68,7 +70,9 @@ def watch_run(
     if against and not game.info.has_rivals:
         raise UserError(f"{game.info.name} has no rival's seat, so --against does not apply")
     rival = against or game.info.strongest_bot
-    player = _Player(NewestPolicy(run, game), game, resolve(settings, game), rival, seed)
+    newest = NewestPolicy(run, game)
+    player = _Player(newest, game, resolve(settings, game), rival, adjustment, seed)
+    contestant(newest.read(), game, adjustment)  # refuses a bad one before a window opens
     # Godot keeps its own pace in lockstep, and we keep that of a game with one tick a decision.
     lockstep = bool(settings.godot) or game.info.decision_ticks == 1
     window = {WINDOW_VARIABLE: "1"}
@@ -100,11 +104,13 @@ class _Player:
         game: Game,
         settings: Settings,
         rival: str | None,
+        adjustment: Adjustment,
         seed: int | None,
     ) -> None:
         self._newest, self._game, self._settings = newest, game, settings
         self._rival = rival and load_player(rival, game)
         self._rng = np.random.default_rng(seed)
+        self._adjustment = adjustment
         self.matches = 0  # that it has begun
 
     def play_until_closed(self, link: Link) -> None:
@@ -119,7 +125,7 @@ class _Player:
         while True:
             policy = self._newest.read()
             seeds = self._rng.integers(MAX_WHOLE_NUMBER, size=len(env.slots))
-            own, options = contestant(policy, game), self._settings.options
+            own, options = contestant(policy, game, self._adjustment), self._settings.options
             env.begin(env.slots, seeds, self._rivals(policy), player=own, options=options)
             self.matches += 1
             if self._play_out(env):

@@ -39,7 +39,8 @@ def step_limit(players: Iterable[object]) -> int:
 def shortfall(outcome: Outcome, policy: Policy, opponent: str) -> str:
     """A warning if the policy did far worse than in training against the same opponent."""
     trained = policy.metadata.experience
-    if not trained or trained.opponent != opponent:
+    # With sliders, training pays for suiting each match's weights.
+    if not trained or trained.opponent != opponent or policy.metadata.sliders:
         return ""
     noise = trained.deviation * math.sqrt(1 / trained.matches + 1 / outcome.matches)
     if (

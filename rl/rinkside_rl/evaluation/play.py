@@ -23,8 +23,10 @@ from rinkside_proto.errors import UserError
 from rinkside_proto.limits import MAX_SEATS, MAX_WHOLE_NUMBER
 from rinkside_rl.config.games import locate
 from rinkside_rl.config.settings import Settings
-from rinkside_rl.evaluation.difficulty import FULL_STRENGTH
+from rinkside_rl.evaluation.adjustment import UNCHANGED, Adjustment
+from rinkside_rl.evaluation.demonstrator import Demonstrator
 from rinkside_rl.evaluation.players import contestant, game_of, load_player
+from rinkside_rl.storage.demonstration_file import SUFFIX
 
 INTERVAL = 1 / FRAMES_PER_SECOND
 
@@ -33,9 +35,9 @@ def play_in_window(
     name: str | None,
     experiment: str | None,
     *,
-    teammate: str | None,
-    address: str,
-    difficulty: int,
+    teammate: str | None = None,
+    address: str = "",
+    adjustment: Adjustment = UNCHANGED,
     record: Path | None,
     matches: int | None,
     seed: int | None,
@@ -44,14 +46,18 @@ def play_in_window(
     camera = Camera(game.info.name)
     if name is None and not address:
         name = game.info.bots[-1] if game.info.bots and game.info.seats > 1 else None
-    if name is None and difficulty != FULL_STRENGTH:
-        raise UserError("--difficulty weakens a policy, so name one to play against")
-    opponent = None if name is None else contestant(load_player(name, game), game, difficulty)
+    if name is None and adjustment:
+        raise UserError(f"{adjustment.option} adjusts a policy, so name one to play against")
+    opponent = None if name is None else contestant(load_player(name, game), game, adjustment)
     shown = STRANGER if name is None else short_name(name)
     if teammate and len(game.info.team_seats) == game.info.seats:
         raise UserError(f"--with names your teammates, but in {game.info.name} you have none")
     mate = contestant(load_player(teammate, game), game) if teammate else None
-    recorder = Recorder(game, record, PERSON, shown, teammate) if record else None
+    recorder: Recorder | Demonstrator | None = None
+    if record and record.suffix == SUFFIX:
+        recorder = Demonstrator(game, record, PERSON)
+    elif record:
+        recorder = Recorder(game, record, PERSON, shown, teammate)
     random = np.random.default_rng(seed)
     seeds = (int(random.integers(MAX_WHOLE_NUMBER)) for _ in itertools.count())
     with (
@@ -62,13 +68,16 @@ def play_in_window(
         recorder or contextlib.nullcontext(),
     ):
         env = Env(game, link, one_seat(link))
+        note = recorder.note if recorder else None
         session = Session(
-            window, env, opponent, shown, recorder, mate, teammate and short_name(teammate)
+            window, env, opponent, shown, note, mate, teammate and short_name(teammate)
         )
         results = itertools.islice(session.play(seeds, settings.options), matches)
         for number, result in enumerate(results, start=1):
             print(f"match {number}: {result}", flush=True)
-    if recorder and recorder.saved:
+    if isinstance(recorder, Demonstrator):
+        print(recorder.describe())
+    elif recorder and recorder.saved:
         print(f"watch the last one again: rinkside watch {shlex.quote(str(recorder.saved[-1]))}")
 
 

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import cast
 
-from rinkside_envs.env import Contestant
+from rinkside_envs.env import Contestant, Controller
 from rinkside_envs.game import EXTERNAL, Game
 from rinkside_envs.random_controller import RANDOM
 from rinkside_envs.registry import game_names
@@ -13,11 +14,11 @@ from rinkside_rl.config.experiment import load_settings
 from rinkside_rl.config.games import attached, find_game, launch_command
 from rinkside_rl.config.resolution import scripts
 from rinkside_rl.config.settings import Settings
-from rinkside_rl.evaluation.difficulty import FULL_STRENGTH, LEVELS, Delayed
+from rinkside_rl.evaluation.adjustment import UNCHANGED, Adjustment
+from rinkside_rl.evaluation.difficulty import Delayed
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.rollout.controllers import (
     PhaseController,
-    PolicyController,
     beside,
     contestant_for,
     fixed_contestants,
@@ -92,16 +93,20 @@ def phase_policies(name: str) -> dict[str, str]:
 
 
 def contestant(
-    player: Player, game: Game, difficulty: int = FULL_STRENGTH, seed: int | None = None
+    player: Player, game: Game, adjustment: Adjustment = UNCHANGED, seed: int | None = None
 ) -> Contestant:
     """Without a seed, a policy that samples does so in a new way each time."""
-    delay, temperature = LEVELS[difficulty]
-    if isinstance(player, str) and difficulty != FULL_STRENGTH:
-        raise UserError(f"--difficulty weakens a policy, but {player} is a built-in bot")
-    if isinstance(player, tuple):
-        brains = [PolicyController(brain, game, temperature, seed) for brain in player]
-        return _delayed(PhaseController(brains, game), delay, game)
-    return _delayed(contestant_for(player, game, temperature, seed), delay, game)
+    if isinstance(player, str):
+        if adjustment:
+            raise UserError(f"{adjustment.option} adjusts a policy, but {player} is a built-in bot")
+        return contestant_for(player, game, seed=seed)
+    policies = player if isinstance(player, tuple) else (player,)
+    own = [
+        contestant_for(adjustment.styled(each), game, adjustment.handicap(each).temperature, seed)
+        for each in policies
+    ]
+    whole = PhaseController(cast(list[Controller], own), game) if own[1:] else own[0]
+    return _delayed(whole, adjustment.handicap(policies[0]).delay, game)
 
 
 def usual_rivals(

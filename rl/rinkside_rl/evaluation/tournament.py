@@ -25,11 +25,12 @@ from rinkside_rl.config.resolution import (
     most_matches,
     usual_opponent,
 )
-from rinkside_rl.evaluation.difficulty import FULL_STRENGTH
+from rinkside_rl.evaluation.adjustment import UNCHANGED, Adjustment
 from rinkside_rl.evaluation.matches import MAX_SLOTS, evaluate, shortfall, slots_for, step_limit
 from rinkside_rl.evaluation.players import contestant, game_of, load_player, usual_rivals
 from rinkside_rl.evaluation.summary import Evaluation
 from rinkside_rl.model.policy import Policy
+from rinkside_rl.model.sliders import weights_at
 from rinkside_rl.rollout.ratings import Pairing, fit_ratings
 from rinkside_rl.rollout.results import Outcome
 
@@ -64,7 +65,7 @@ class Tournament:
         self,
         name: str,
         against: str | None,
-        difficulty: int = FULL_STRENGTH,
+        adjustment: Adjustment = UNCHANGED,
         record: Path | None = None,
         every_team: bool = False,
     ) -> Evaluation:
@@ -77,6 +78,8 @@ class Tournament:
         else:
             against = None if (usual := self.usual_opponent(name)) in (IDLE, NOBODY) else usual
             opponent = usual_rivals(own, against, game, self._seed + 1)
+        player = contestant(own, game, adjustment, self._seed)
+        sliders = adjustment.styled(own).metadata.sliders if isinstance(own, Policy) else {}
         built_in = settings.game in game_names()
         most = min(MAX_SLOTS, most_matches(game)) if built_in else match_limit(settings, game)
         slots = slots_for(self._matches, most, len(game.info.team_seats))
@@ -86,11 +89,11 @@ class Tournament:
             return evaluate(
                 game,
                 link,
-                contestant(own, game, difficulty, self._seed),
+                player,
                 opponent,
                 self._matches,
                 seed=self._seed,
-                rewards=settings.rewards,
+                rewards=settings.rewards | weights_at(sliders),
                 options=settings.options,
                 max_steps=self.max_steps,
                 after_step=recorder.note if recorder else None,

@@ -18,6 +18,7 @@ from rinkside_envs.viewer.window import Window
 from rinkside_proto import Link
 from rinkside_proto.errors import UserError, writing
 from rinkside_proto.limits import MAX_WHOLE_NUMBER
+from rinkside_rl.evaluation.adjustment import Adjustment
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,12 @@ def watch_replay(path: Path, showing: Showing) -> None:
 
 
 def watch_players(
-    player: str, against: str | None, seed: int | None, experiment: str | None, showing: Showing
+    player: str,
+    against: str | None,
+    seed: int | None,
+    experiment: str | None,
+    adjustment: Adjustment,
+    showing: Showing,
 ) -> None:
     # These bring torch, which replays and hosts do without.
     from rinkside_rl.evaluation.clips import simulate_players
@@ -66,14 +72,24 @@ def watch_players(
     seed = secrets.randbelow(MAX_WHOLE_NUMBER) if seed is None else seed
     players = {name: load_player(name, game) for name in dict.fromkeys(names)}
     replay = simulate_players(
-        game, [*map(players.__getitem__, names)], names, seed, settings.options
+        game,
+        [*map(players.__getitem__, names)],
+        names,
+        seed,
+        settings.options,
+        adjustment=adjustment,
     )
     teams = (replay.names[seats[0]] for seats in game.info.team_seats[:2])
     _show(camera, Playback(replay), f"{' against '.join(teams)}, seed {seed}", showing)
 
 
 def watch_live(
-    run: str, against: str | None, seed: int | None, experiment: str | None, showing: Showing
+    run: str,
+    against: str | None,
+    seed: int | None,
+    experiment: str | None,
+    adjustment: Adjustment,
+    showing: Showing,
 ) -> None:
     from rinkside_rl.evaluation.live_run import watch_run  # it brings torch
 
@@ -83,7 +99,7 @@ def watch_live(
     def show(link: Link) -> None:
         _show(Camera(link.game.name), Broadcast(link, 0), run, showing)
 
-    watch_run(Path(run), against, seed, experiment, show)
+    watch_run(Path(run), against, seed, experiment, adjustment, show)
 
 
 def watch_host(address: str, slot: int, showing: Showing) -> None:

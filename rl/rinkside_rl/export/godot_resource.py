@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rinkside_envs.game import Floats
-from rinkside_rl.evaluation.difficulty import LEVELS
+from rinkside_rl.evaluation.difficulty import handicaps
 from rinkside_rl.export.graph import (
     Amounts,
     Choose,
@@ -35,7 +35,8 @@ ROLES_FORMAT = 5
 def godot_resource(roles: Mapping[str, Policy]) -> bytes:
     """Of each role's policy. In a game without roles there is one, under the empty name."""
     each = {role: _entries(policy) for role, policy in roles.items()}
-    entries = each.get("", {"rinkside_format": ROLES_FORMAT, "roles": each})
+    number = max(ROLES_FORMAT, *(own["rinkside_format"] for own in each.values()))
+    entries = each.get("", {"rinkside_format": number, "roles": each})
     header = '[gd_resource type="Resource" format=3]\n\n[resource]\n'
     # The inspector hides metadata that starts with "_", and so never draws the weights.
     return f"{header}metadata/_rinkside = {_literal(entries)}\n".encode()
@@ -44,7 +45,8 @@ def godot_resource(roles: Mapping[str, Policy]) -> bytes:
 def _entries(policy: Policy) -> dict[str, Any]:
     entries: dict[str, Any] = description(policy.metadata) | {"scale": {}, "layers": []}
     formats = [entries["rinkside_format"]]
-    entries["difficulties"] = [handicap._asdict() for handicap in LEVELS.values()]
+    levels = handicaps(policy.metadata.calibration).values()
+    entries["difficulties"] = [handicap._asdict() for handicap in levels]
     entries["deviations"] = np.exp(policy.weights.get("log_std", [])).tolist()
     if policy.metadata.stochastic:
         formats.append(SAMPLING_FORMAT)

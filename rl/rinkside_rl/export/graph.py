@@ -1,6 +1,7 @@
 """The part of a policy that plays, as a list of operations that each writer translates."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from rinkside_rl.model.spec import (
 
 FORMAT = 1  # of every export's description and layout
 GROUPS_FORMAT = 4  # of one that takes more than a flat list, or has an unbounded amount
+DESIGN_FORMAT = 6  # of one that has sliders or limits
 
 
 class Normalize(NamedTuple):
@@ -102,7 +104,8 @@ Operation = Inputs | Convolve | Pool | Remember | Dense | Choose | Amounts
 
 
 def operations(policy: Policy) -> Iterator[Operation]:
-    spec, weights, sample = policy.spec, policy.weights, policy.metadata.stochastic
+    spec, weights = policy.spec, policy.weights
+    sample = policy.metadata.stochastic or bool(policy.metadata.calibration)
     spaces = policy.metadata.spaces
     yield from (_encoder(group, weights) for group in spec.groups)
     if spec.memory:
@@ -156,9 +159,12 @@ def description(metadata: Metadata) -> dict[str, Any]:
     }
     present = {key: value for key, value in optional.items() if value}
     known = {key: getattr(metadata, key) for key in ("tick_rate", "decision_ticks", "ranges")}
+    design = {"sliders": [*metadata.sliders], "limits": metadata.limits and asdict(metadata.limits)}
+    known |= design | {"strength": metadata.calibration and asdict(metadata.calibration)}
+    number = DESIGN_FORMAT if any(design.values()) else GROUPS_FORMAT if present else FORMAT
     return (
         {
-            "rinkside_format": GROUPS_FORMAT if present else FORMAT,
+            "rinkside_format": number,
             "game": metadata.game,
             "rules_version": metadata.rules_version,
             "observations_version": spaces.version,

@@ -21,50 +21,91 @@ from rinkside_rl.export.graph import (
     operations,
 )
 from rinkside_rl.export.onnx_graph import Graph
-from rinkside_rl.model.policy import Policy
+from rinkside_rl.export.onnx_limits import GraphLimiter
+from rinkside_rl.model.calibration import Calibration
+from rinkside_rl.model.policy import Metadata, Policy
+from rinkside_rl.model.sliders import INPUT_SPAN
 from rinkside_rl.model.spec import MEMORY, SMALLEST_DRAW
 
 # Old on purpose, so that the runtimes inside game engines load it.
 OPSET = 13
 IR_VERSION = 7
 INPUT = "observations"
+SLIDERS, STRENGTH = "sliders", "strength"
 OUTPUT = "actions"
 NEXT_MEMORY = "next_memory"
 
 
 def onnx_model(policy: Policy) -> ModelProto:
-    graph, spaces = Graph(), policy.metadata.spaces
+    graph, metadata, spaces = Graph(), policy.metadata, policy.metadata.spaces
     values: list[str] = []  # side by side
     actions, memory = [], ""
+    state = MEMORY * bool(metadata.state_width)
+    limiter = GraphLimiter(graph, metadata, state) if metadata.limits else None
+    temperature = _temperature(graph, metadata.calibration)
     for operation in operations(policy):
         match operation:
-            case Inputs(width, scale):
-                values.append(_normalize(graph, graph.input(INPUT, width), scale))
+            case Inputs(_, scale):
+                values.append(_normalize(graph, _flat_list(graph, metadata, limiter), scale))
             case Convolve():
                 values.append(_convolve(graph, operation))
             case Pool():
                 values.append(_pool(graph, values, operation))
             case Remember():
-                values.append(memory := _remember(graph, _joined(graph, values), operation))
+                before = graph.columns(state, 0, metadata.memory)
+                values.append(memory := _remember(graph, _joined(graph, values), before, operation))
+                memory = limiter.if_free(memory, before) if limiter else memory
             case Dense():
                 values = [_dense(graph, _joined(graph, values), operation)]
             case Choose():
-                actions.append(_choose(graph, values[0], operation))
+                actions.append(_choose(graph, values[0], operation, temperature))
             case Amounts():
-                actions.append(_amounts(graph, values[0], operation))
+                actions.append(_amounts(graph, values[0], operation, temperature))
+    if state:
+        graph.input(MEMORY, metadata.state_width)
     if MASK in spaces.groups:
         graph.input(MASK, *spaces.groups[MASK].shape)
+    if temperature:
+        graph.input(STRENGTH, 1)
+    after = [memory] * bool(memory)
+    if limiter:
+        actions, limits_state = limiter.advance(_joined(graph, actions))
+        after += limits_state
     graph.output(OUTPUT, actions, spaces.action_width)
-    if memory:
-        graph.output(NEXT_MEMORY, [memory], policy.metadata.memory)
+    if after:
+        graph.output(NEXT_MEMORY, after, metadata.state_width)
     model = helper.make_model(
         graph.built(policy.metadata.game),
         producer_name="rinkside",
         ir_version=IR_VERSION,
         opset_imports=[helper.make_opsetid("", OPSET)],
     )
-    helper.set_model_props(model, {"rinkside": json.dumps(description(policy.metadata))})
+    layout = description(metadata) | ({"memory": metadata.state_width} if state else {})
+    helper.set_model_props(model, {"rinkside": json.dumps(layout)})
     return model
+
+
+def _flat_list(graph: Graph, metadata: Metadata, limiter: GraphLimiter | None) -> str:
+    seen = len(metadata.spaces.observations)
+    parts = [graph.input(INPUT, seen)] if seen else []
+    if metadata.sliders:
+        sliders = graph.add("Clip", graph.input(SLIDERS, len(metadata.sliders)), 0.0, 1.0)
+        parts.append(graph.add("Mul", graph.add("Sub", sliders, 0.5), INPUT_SPAN))
+    return _joined(graph, parts + (limiter.inputs() if limiter else []))
+
+
+def _temperature(graph: Graph, calibration: Calibration | None) -> str | None:
+    """Each point of the scale counts by how near the strength lies to it."""
+    if not calibration:
+        return None
+    points = np.array(calibration.temperatures)
+    place = graph.add("Mul", graph.add("Clip", STRENGTH, 0.0, 1.0), len(points) - 1.0)
+    distances = graph.add("Abs", graph.add("Sub", place, np.arange(len(points), dtype=float)))
+    return graph.add("MatMul", graph.add("Relu", graph.add("Sub", 1.0, distances)), points[:, None])
+
+
+def _scaled(graph: Graph, noise: str, temperature: str | None) -> str:
+    return graph.add("Mul", noise, temperature) if temperature else noise
 
 
 def _joined(graph: Graph, values: list[str]) -> str:
@@ -113,9 +154,8 @@ def _pool(graph: Graph, earlier: list[str], pool: Pool) -> str:
     return _joined(graph, [graph.add("ReduceMax", values, axes=[1], keepdims=0), mean])
 
 
-def _remember(graph: Graph, features: str, gru: Remember) -> str:
+def _remember(graph: Graph, features: str, state: str, gru: Remember) -> str:
     units = gru.state.weight.shape[1]
-    state = graph.input(MEMORY, units)
     seen, kept = (
         [graph.columns(gates, at, at + units) for at in range(0, 3 * units, units)]
         for gates in (_linear(graph, features, gru.features), _linear(graph, state, gru.state))
@@ -135,13 +175,12 @@ def _dense(graph: Graph, values: str, layer: Dense) -> str:
     return graph.add("Relu", values)
 
 
-def _choose(graph: Graph, values: str, head: Choose) -> str:
+def _choose(graph: Graph, values: str, head: Choose, temperature: str | None) -> str:
     logits = graph.add("Gemm", values, head.weight, head.bias, transB=1)
     if head.sample:  # the largest logit after Gumbel noise is a sample
         draws = graph.add("RandomUniformLike", logits, low=SMALLEST_DRAW)
-        logits = graph.add(
-            "Sub", logits, graph.add("Log", graph.add("Neg", graph.add("Log", draws)))
-        )
+        noise = graph.add("Log", graph.add("Neg", graph.add("Log", draws)))
+        logits = graph.add("Sub", logits, _scaled(graph, noise, temperature))
     if head.allowed:
         mask = graph.columns(MASK, head.allowed.start, head.allowed.stop)
         logits = graph.add(
@@ -150,11 +189,11 @@ def _choose(graph: Graph, values: str, head: Choose) -> str:
     return graph.add("Cast", graph.add("ArgMax", logits, axis=1, keepdims=1), to=TensorProto.FLOAT)
 
 
-def _amounts(graph: Graph, values: str, head: Amounts) -> str:
+def _amounts(graph: Graph, values: str, head: Amounts, temperature: str | None) -> str:
     amounts = graph.add("Gemm", values, head.weight, head.bias, transB=1)
     if head.deviations is not None:
         noise = graph.add("Mul", graph.add("RandomNormalLike", amounts), head.deviations)
-        amounts = graph.add("Add", amounts, noise)
+        amounts = graph.add("Add", amounts, _scaled(graph, noise, temperature))
     if np.isfinite(head.limits).all():
         return graph.add("Clip", amounts, -1.0, 1.0)
     return graph.add("Max", graph.add("Min", amounts, head.limits), -head.limits)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from rinkside_envs.game import Game
 from rinkside_rl.config.settings import SELF
+from rinkside_rl.metrics.slider_effects import SliderEffects
+from rinkside_rl.model.sliders import Slider
 from rinkside_rl.rollout.league import PAST
 from rinkside_rl.rollout.results import Result, Totals
 
@@ -48,8 +50,10 @@ def _points(matches: Counter[float]) -> float:
 class Diagnosis:
     """Covers one set of weights, opponents and options. A new stage needs a new one."""
 
-    def __init__(self, game: Game, rewards: Mapping[str, float]) -> None:
-        self._game = game
+    def __init__(
+        self, game: Game, rewards: Mapping[str, float], sliders: Mapping[str, Slider] | None = None
+    ) -> None:
+        self._game, self._sliders = game, sliders or {}
         self._rewards = {k: w for k, w in rewards.items() if w and k not in game.unreported}
         self._whole = Totals()
         self._filling = Period()
@@ -96,6 +100,7 @@ class Diagnosis:
             for term in self._rewards
             if not self._whole[f"size/{term}"] and term in self._earnable()
         ]
+        findings += SliderEffects(self._sliders, self._latest.totals).findings()
         if _points(self._latest.fixed) < DOING_WELL:
             rise = [*self._empty_rise(self._first, self._latest)]
             findings += rise or self._empty_rise(self._opening, self._latest)
@@ -110,6 +115,10 @@ class Diagnosis:
         if roles := self._role_returns():
             lines.append(f"Return of each role: {', '.join(roles)}.")
         return lines + [f"Use of {branch}: {_listed(use)}." for branch, use in self._shares.items()]
+
+    def slider_table(self) -> list[str]:
+        effects = SliderEffects(self._sliders, (self._latest or self._filling).totals)
+        return effects.table(self._game.info.has_rivals)
 
     def _earnable(self) -> set[str]:
         """The terms of the roles that are being trained."""

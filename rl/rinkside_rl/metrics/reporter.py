@@ -11,6 +11,8 @@ from rinkside_rl.metrics import scalars
 from rinkside_rl.metrics.diagnosis import Diagnosis
 from rinkside_rl.metrics.event_writer import EventWriter
 from rinkside_rl.metrics.scalars import Scalars
+from rinkside_rl.metrics.slider_effects import SliderEffects
+from rinkside_rl.model.policy import Metadata
 from rinkside_rl.rollout.action_statistics import ActionStatistics
 from rinkside_rl.rollout.league import League
 from rinkside_rl.rollout.messages import Fragment
@@ -29,12 +31,13 @@ class Report(NamedTuple):
 
 
 class Reporter:
-    def __init__(self, game: Game, league: League, events: EventWriter, steps: int) -> None:
+    def __init__(self, game: Game, league: League, events: EventWriter, policy: Metadata) -> None:
+        steps, self._sliders = policy.steps, policy.sliders
         self.seconds, self._steps = 0.0, steps  # of training, at the last report
         self.totals = Totals()  # since the last report, as are the next two
         self.results: Counter[Result] = Counter()
         self.messages: list[str] = []
-        self.diagnosis = Diagnosis(game, league.conditions.rewards)
+        self.diagnosis = Diagnosis(game, league.conditions.rewards, self._sliders)
         self.events, self._game, self._league = events, game, league
         self._actions: ActionStatistics | None = None  # recent ones
         self._stage = league.state.stage
@@ -64,6 +67,7 @@ class Reporter:
         shares = self._actions.shares(self._game) if self._actions else {}
         found = scalars.system_scalars(totals, seconds - self.seconds) | {"speed/workers": workers}
         found |= scalars.match_scalars(totals, results, self._league.conditions.rewards)
+        found |= SliderEffects(self._sliders, totals).scalars(self._game.rewards)
         found |= scalars.role_scalars(totals, self._game.roles)
         found |= scalars.action_scalars(shares) | self._league_scalars(results)
         if seconds:
@@ -105,8 +109,10 @@ class Reporter:
         if self._actions and due:
             self._diagnosed_at, lines = self.seconds, self.diagnosis.shares()
             self.events.text("diagnosis/summary", lines + self.diagnosis.findings(), self._steps)
+            if table := self.diagnosis.slider_table():
+                self.events.text("diagnosis/sliders", table, self._steps)
             if self._actions.places.size:
                 self.events.heat_map("diagnosis/where_it_stands", self._actions.places, self._steps)
         if moved_on and not last:
             self._stage = self._league.state.stage
-            self.diagnosis = Diagnosis(self._game, self._league.conditions.rewards)
+            self.diagnosis = Diagnosis(self._game, self._league.conditions.rewards, self._sliders)

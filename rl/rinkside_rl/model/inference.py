@@ -7,9 +7,11 @@ from numpy.typing import NDArray
 from rinkside_envs.game import Floats
 from rinkside_rl.model.batch import MOSTLY, Observations
 from rinkside_rl.model.distribution import Distribution
+from rinkside_rl.model.limits import Limiter
 from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.model.precision import as_tensor
+from rinkside_rl.model.sliders import as_inputs
 from rinkside_rl.model.spec import SMALLEST_DRAW
 
 
@@ -27,6 +29,14 @@ class Inference:
         self._logits = slice(spec.means.start)
         self._width = policy.metadata.spaces.action_width
         self._limits = policy.metadata.spaces.amount_limits
+        metadata = policy.metadata
+        self.limiter = Limiter(metadata.limits, metadata.spaces) if metadata.limits else None
+
+    def inputs(self, seen: Floats, sliders: Floats, limits_state: Floats) -> Floats:
+        """The network's flat list, of which the task's is the first part. All are by player."""
+        own = [as_inputs(sliders)] * bool(sliders.size)
+        own += [self.limiter.inputs(limits_state)] if self.limiter else []
+        return np.concatenate([seen, *own], axis=1, dtype=np.float32) if own else seen
 
     def outputs(self, observations: Observations, memory: Floats | None = None) -> Floats:
         """[output, player] for observations[player], without the value.

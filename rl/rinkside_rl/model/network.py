@@ -1,7 +1,7 @@
 """The policy's network: an encoder for each group, perhaps memory, a trunk or two, and one head."""
 
 import math
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -145,7 +145,7 @@ def _masked(outputs: Tensor, prepared: Groups) -> Tensor:
     return outputs.where(allowed, FORBIDDEN)
 
 
-def new_policy(game: Game, model: Model, seed: int) -> Policy:
+def new_policy(game: Game, model: Model, seed: int, **design: Any) -> Policy:
     """It plays as it does in training, until an exam shows that the likeliest action is as good."""
     metadata = Metadata(
         game.info.name,
@@ -156,9 +156,10 @@ def new_policy(game: Game, model: Model, seed: int) -> Policy:
         layer_norm=True,
         own_critic=model.critic == "own",
         memory=model.memory,
+        **design,
     )
     if game.roles:
-        roles = {role: new_policy(own, model, seed) for role, own in game.roles.items()}
+        roles = {role: new_policy(own, model, seed, **design) for role, own in game.roles.items()}
         return Policy(metadata, {}).with_roles(roles)
     network = Network(metadata.spec)
     network.initialize(seed)

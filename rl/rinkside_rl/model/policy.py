@@ -10,9 +10,14 @@ from numpy.typing import NDArray
 from rinkside_envs.game import Game, Spaces
 from rinkside_envs.spaces import NO_SPACES
 from rinkside_proto.errors import UserError
+from rinkside_rl.config.settings import Settings
+from rinkside_rl.model.calibration import Calibration
+from rinkside_rl.model.limits import Limits
+from rinkside_rl.model.sliders import Slider, input_names, sliders_of
 from rinkside_rl.model.spec import ModelSpec
 
 Tensors = dict[str, NDArray[Any]]
+SHARED = ("stochastic", "steps", "sliders", "calibration")  # by all the roles that are trained
 
 
 @dataclass(frozen=True)
@@ -56,10 +61,24 @@ class Metadata:
     tick_rate: float = 0  # as in the handshake; 0 in an older file, like the next
     decision_ticks: int = 0
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)  # as in a `Game`
+    sliders: dict[str, Slider] = field(default_factory=dict)
+    limits: Limits = field(default_factory=Limits)
+    calibration: Calibration | None = None
+
+    @property
+    def seen(self) -> Spaces:
+        """The spaces of its network, whose flat list ends with the sliders and its last choice."""
+        own = (*input_names(self.sliders), *self.limits.input_names(self.spaces))
+        return replace(self.spaces, observations=(*self.spaces.observations, *own))
+
+    @property
+    def state_width(self) -> int:
+        """What a player carries through a match: the network's memory, then the limits' state."""
+        return self.memory + self.limits.state_width(self.spaces)
 
     @property
     def spec(self) -> ModelSpec:
-        return ModelSpec.of(self.spaces, self.hidden, self.layer_norm, self.own_critic, self.memory)
+        return ModelSpec.of(self.seen, self.hidden, self.layer_norm, self.own_critic, self.memory)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +95,8 @@ class Policy:
         """Each role's policy. Without roles there is one, under the empty name."""
         whole, roles = self.metadata, {}
         for role, own in whole.roles.items():
-            own = (
-                own if own.frozen else replace(own, stochastic=whole.stochastic, steps=whole.steps)
-            )
+            shared = ("calibration",) if own.frozen else SHARED  # which measures them all
+            own = replace(own, **{name: getattr(whole, name) for name in shared})
             roles[role] = Policy(own, under(role, self.weights))
         return roles or {"": self}
 
@@ -102,6 +120,11 @@ class Policy:
 
     def changed(self, **metadata: Any) -> Policy:
         return Policy(replace(self.metadata, **metadata), self.weights)
+
+
+def design_of(settings: Settings, game: Game) -> dict[str, Any]:
+    """What the settings put into the `Metadata` of a policy that is trained."""
+    return {"sliders": sliders_of(settings), "limits": Limits.of(settings, game)}
 
 
 def nest[Value](prefix: str, values: dict[str, Value]) -> dict[str, Value]:

@@ -6,6 +6,7 @@ where its labels exist on both sides. What is new starts with no effect on what 
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -20,11 +21,11 @@ IDLE_LOGIT = 2.0  # of a new branch's choice 0, which in most games does nothing
 Labels = Sequence[Hashable]
 
 
-def warm_start(old: Policy, game: Game, memory: int, seed: int) -> Policy:
+def warm_start(old: Policy, game: Game, memory: int, seed: int, **design: Any) -> Policy:
     """`memory` is the old policy's, unless that has none."""
     was, info = _renamed(old.metadata, game.spaces), game.info
     spaces = replace(game.spaces, normalize=game.spaces.normalize or was.spaces.normalize)
-    metadata = Metadata(info.name, info.rules_version, spaces, was.hidden, memory=memory)
+    metadata = Metadata(info.name, info.rules_version, spaces, was.hidden, memory=memory, **design)
     metadata = replace(
         metadata, stochastic=was.stochastic, layer_norm=was.layer_norm, own_critic=was.own_critic
     )
@@ -66,7 +67,7 @@ def _renamed(old: Metadata, spaces: Spaces) -> Metadata:
 
 
 def _inputs(metadata: Metadata) -> list[str]:
-    spaces = metadata.spaces
+    spaces = metadata.seen
     return [
         *spaces.observations,
         *(f"{g.name}.{layer} ({g.height} × {g.width})" for g in spaces.grids for layer in g.layers),
@@ -99,7 +100,7 @@ def _kept_weights(old: Metadata, new: Metadata, weights: Tensors) -> set[str]:
 
 def _labels(metadata: Metadata) -> dict[str, tuple[Labels, ...]]:
     """By the weight's name. A matrix with one list has it for its columns."""
-    spaces, spec = metadata.spaces, metadata.spec
+    spaces, spec = metadata.seen, metadata.spec
     parts: list[Labels] = [spaces.observations] * bool(spaces.observations)
     parts += [grid.layers for grid in spaces.grids] + [each.features for each in spaces.entities]
     labels: dict[str, tuple[Labels, ...]] = {}

@@ -21,6 +21,7 @@ class Hyperparameters(NamedTuple):
     clip: float
     value_loss: float
     max_gradient: float
+    imitation: float = 0  # the weight of the loss on recorded matches
 
     @classmethod
     def of(

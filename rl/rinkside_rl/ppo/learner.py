@@ -1,5 +1,6 @@
 """One PPO update: the advantages, and the passes over a batch."""
 
+import math
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Policy, Tensors
 from rinkside_rl.model.precision import uses_bf16
 from rinkside_rl.ppo.hyperparameters import Hyperparameters
+from rinkside_rl.ppo.imitation import Imitation
 from rinkside_rl.ppo.loss import HEALTH, Targets, ppo_loss
 from rinkside_rl.ppo.muon import muon_factor
 from rinkside_rl.ppo.novelty import Novelty
@@ -21,6 +23,7 @@ from rinkside_rl.ppo.optimizer import Optimizer
 from rinkside_rl.ppo.states import States
 
 MAX_LAG_WEIGHT = 3.0  # so that no one step, which the workers' policy found unlikely, rules a batch
+IMITATION_SHARE = 0.25  # recorded steps for each step of a minibatch
 CPU_PIECE, GPU_PIECE = 2_048, 32_768  # steps
 TINY = torch.finfo(torch.float64).tiny
 
@@ -36,7 +39,12 @@ class Learner:
     """A network and its optimiser. A batch goes to the device once, and stays there."""
 
     def __init__(
-        self, policy: Policy, optimizer: Tensors, precision: str, device: torch.device | str = "cpu"
+        self,
+        policy: Policy,
+        optimizer: Tensors,
+        precision: str,
+        device: torch.device | str = "cpu",
+        recorded: Sequence[Batch] = (),
     ) -> None:
         self.device = torch.device(device)
         bf16 = uses_bf16(precision, self.device)
@@ -45,6 +53,7 @@ class Learner:
         self.optimizer = Optimizer(self.network)
         self.optimizer.load(optimizer)
         self._novelty = Novelty(optimizer, self.device)
+        self._imitation = Imitation(recorded, self.device) if recorded else None
         # All that an update changes.
         self._state = [*self.optimizer.tensors, *self._novelty.tensors, *self.network.buffers()]
 
@@ -57,6 +66,9 @@ class Learner:
         for minibatch in minibatches:
             wanted = Targets.of_table(targets.index_select(0, minibatch))
             loss, health = ppo_loss(self.network, _pick(prepared, minibatch), wanted, settings)
+            if self._imitation and settings.imitation:
+                size = math.ceil(IMITATION_SHARE * len(minibatch))
+                loss = loss + settings.imitation * self._imitation.sampled_loss(self.network, size)
             self.optimizer.descend(loss, settings.lr, muon_lr, settings.max_gradient)
             healths.append(health)
         health, report = torch.stack(healths).mean(0), None
@@ -65,6 +77,7 @@ class Learner:
             report |= {"explained_variance": explained.item(), "learning_rate": settings.lr}
             report |= {"exploration": settings.exploration, "epochs": settings.epochs}
             report |= {"discount": settings.discount}
+            report |= {"imitation": settings.imitation} if self._imitation else {}
         else:
             for tensor, earlier in zip(self._state, before, strict=True):
                 tensor.copy_(earlier)

@@ -14,12 +14,18 @@ class RoleLearners:
     """A role's tensors and its figures bear its name, which in a game without roles is empty."""
 
     def __init__(
-        self, policy: Policy, optimizer: Tensors, precision: str, device: torch.device | str = "cpu"
+        self,
+        policy: Policy,
+        optimizer: Tensors,
+        precision: str,
+        device: torch.device | str = "cpu",
+        recorded: Sequence[Batch] = (),
     ) -> None:
         self.learners, self._weights = {}, policy.weights
         self._optimizer: Tensors = {}
         for role, own in policy.trained.items():
-            self.learners[role] = Learner(own, state := under(role, optimizer), precision, device)
+            state, theirs = under(role, optimizer), [b for b in recorded if b.role == role]
+            self.learners[role] = Learner(own, state, precision, device, theirs)
             self._optimizer |= nest(role, state)
         self.first = next(iter(self.learners.values()))
 

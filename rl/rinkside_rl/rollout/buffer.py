@@ -13,19 +13,26 @@ from rinkside_rl.model.spec import INPUTS, MEMORY
 
 
 class RolloutBuffer:
-    """One role's, laid out as a `Batch`. `memory[row]` is each player's state, and outlasts it."""
+    """One role's, laid out as a `Batch`. `state[row]` and `sliders[row]` outlast it."""
 
     def __init__(
-        self, horizon: int, env: Env, role: str, inference: Inference, memory: Floats
+        self,
+        horizon: int,
+        env: Env,
+        role: str,
+        inference: Inference,
+        state: Floats,
+        sliders: Floats,
     ) -> None:
-        self.horizon, self.memory = horizon, memory
+        self.horizon, self.state, self.sliders = horizon, state, sliders
+        self._memory, self._limits_state = np.hsplit(state, [inference.spec.memory])
         self._env, self._role, self._rows = env, role, env.roles[role].rows
-        shape, spec = (horizon + 1, len(memory)), inference.spec
+        shape, spec = (horizon + 1, len(state)), inference.spec
         # Inputs that the network takes as they are need no more bits than it computes with.
         halved = inference.network.dtype == torch.bfloat16 and spec.groups[0].encoder == "identity"
         inputs = np.zeros((*shape, spec.inputs), np.int16 if halved else np.float32)
-        self._seen = np.zeros(inputs.shape[1:], np.float32)
-        self._tensors = as_tensor(inputs).unbind(), as_tensor(self._seen)
+        self._seen = np.zeros((len(state), len(env.roles[role].spaces.observations)), np.float32)
+        self._inputs = as_tensor(inputs).unbind()
         self._groups = env.roles[role].spaces.allocate(*shape)
         own = {INPUTS: inputs, MEMORY: np.zeros((*shape, spec.memory), np.float32)}
         self._observations = {name: each for name, each in own.items() if each.size} | self._groups
@@ -34,32 +41,39 @@ class RolloutBuffer:
         self._rewards = np.zeros(shape, np.float32)
         self._ends, self._acting = np.zeros(shape, np.int8), np.zeros(shape, bool)
         alone = len(env.game.info.team_seats) == env.game.info.seats
-        self._team_acting = None if alone else np.zeros(shape, bool)
+        self._team_acting = None if alone and not inference.limiter else np.zeros(shape, bool)
         self.inference = inference
 
     def observe(self, t: int) -> None:
-        """Fill time t with the state."""
-        env, rows, (inputs, seen) = self._env, self._rows, self._tensors
+        """Fill time t with the state. A player who has to hold its action makes no decision."""
+        env, rows, inference = self._env, self._rows, self.inference
         env.observe(self._seen, self._role)
-        inputs[t].copy_(seen)
+        inputs = inference.inputs(self._seen, self.sliders, self._limits_state)
+        self._inputs[t].copy_(torch.from_numpy(inputs))
         self._ends[t], self._acting[t] = env.end[rows], env.acting[rows]
+        if inference.limiter:
+            self._acting[t] &= inference.limiter.is_free(self._limits_state)
         if self._team_acting is not None:
             self._team_acting[t] = env.team_acting[rows]
         if self._groups:
             env.observe_groups({name: array[t] for name, array in self._groups.items()}, self._role)
-        if self.memory.size:
-            self._observations[MEMORY][t] = self.memory
+        if self._memory.size:
+            self._observations[MEMORY][t] = self._memory
 
     def choose(self, t: int, noise: Floats) -> Floats:
         """The actions. Memory advances with a decision, and is cleared once a match has ended."""
         inference, acting = self.inference, self._acting[t]
         observations = {name: array[t] for name, array in self._observations.items()}
-        self._outputs[:, t] = outputs = inference.outputs_for(acting, observations, self.memory)
-        if self.memory.size:
-            np.copyto(self.memory, observations[MEMORY], where=~acting[:, None])
-            self.memory[self._ends[t] != End.RUNNING.value] = 0
+        self._outputs[:, t] = outputs = inference.outputs_for(acting, observations, self._memory)
+        if self._memory.size:
+            np.copyto(self._memory, observations[MEMORY], where=~acting[:, None])
         self._actions[t] = actions = inference.choose(outputs + noise)
-        return inference.playable(actions)
+        actions = inference.playable(actions)
+        if limiter := inference.limiter:
+            actions = limiter.advance(self._limits_state, actions, self._env.acting[self._rows])
+        if self.state.size:
+            self.state[self._ends[t] != End.RUNNING.value] = 0
+        return actions
 
     def reward(self, t: int, rewards: Floats) -> None:
         """`rewards` are those of all the environment's rows."""

@@ -22,6 +22,7 @@ from rinkside_rl.rollout.match_totals import MatchTotals
 from rinkside_rl.rollout.messages import Assignment, Fragment
 from rinkside_rl.rollout.results import Result, Totals
 from rinkside_rl.rollout.self_play import mirror_slots, other_opponents
+from rinkside_rl.rollout.slider_draws import SliderDraws
 from rinkside_rl.rollout.stagger import Stagger
 
 EXAM_SEEDS = 1_000_000
@@ -40,10 +41,12 @@ class Collector:
         self._mirrored = mirror_slots(assignment.conditions.opponents, slots)
         bf16 = uses_bf16(assignment.config.precision, torch.device("cpu"))
         self._buffers = {}
+        self._sliders = SliderDraws(env, assignment.policy.metadata.sliders, rng)
         for role, own in env.roles.items():
-            inference = Inference(assignment.policy.by_role[role], bf16)
-            memory = np.zeros((len(own.players.slots), inference.spec.memory), np.float32)
-            self._buffers[role] = RolloutBuffer(1, env, role, inference, memory)
+            policy, sliders = assignment.policy.by_role[role], self._sliders.values[own.rows]
+            state = np.zeros((len(sliders), policy.metadata.state_width), np.float32)
+            inference = Inference(policy, bf16)
+            self._buffers[role] = RolloutBuffer(1, env, role, inference, state, sliders)
         self._stagger = Stagger(assignment.config.usual_horizon, rng)
         self._totals = MatchTotals(env)
         self._fixed = fixed_contestants(assignment.policy, env.game, 1.0, self._seed())
@@ -101,9 +104,9 @@ class Collector:
         for role, own in self._buffers.items():
             if steps != own.horizon:
                 self._buffers[role] = RolloutBuffer(
-                    steps, self.env, role, own.inference, own.memory
+                    steps, self.env, role, own.inference, own.state, own.sliders
                 )
-            noise[role] = own.inference.noise(self._rng, steps, len(own.memory))
+            noise[role] = own.inference.noise(self._rng, steps, len(own.state))
             hold_noise(noise[role], self._assignment.exploring, self._rng)
         return noise
 
@@ -114,6 +117,7 @@ class Collector:
         watch.lap("seconds_task")
         ended = self.env.step()
         watch.lap("seconds_game")
+        self._sliders.after_step()
         self._steps += 1
         if len(ended):
             fragment.longest = max(fragment.longest, self._steps - int(self._began_at[ended].min()))
@@ -130,7 +134,7 @@ class Collector:
         for role, policy in assignment.policy.trained.items():
             if role in self._buffers:
                 self._buffers[role].inference.network.load(policy.weights)
-        self.env.weights = game.weights(assignment.conditions.rewards)
+        self._sliders.weigh(game.weights(assignment.conditions.rewards))
         self._mix = other_opponents(assignment.conditions.opponents, len(self.env.slots))
         players = {name: assignment.rivals.get(name, name) for name in self._mix if name != NOBODY}
         self._rivals = {
@@ -148,6 +152,7 @@ class Collector:
         picks = np.where(slots < self._mirrored, len(mix), picks)
         self._stages[slots], self._began_at[slots] = assignment.stage, self._steps
         self._decisions[self.env.rows_in(slots)] = 0
+        self._sliders.request(slots)
         for pick, name in enumerate((*mix, SELF)):
             if len(chosen := slots[picks == pick]):
                 self._opponents[chosen] = name
@@ -166,6 +171,7 @@ class Collector:
             fragment.results.update(map(Result, *(each.tolist() for each in columns), strict=True))
             totals, winners = fragment.totals, env.link.board["seats"]["result"][ended] > 0
             totals.add(self._totals.of(ended))
+            totals.add(self._sliders.totals(ended, self._totals, results))
             totals["matches_cut"] += int(np.count_nonzero(env.match_end[ended] == End.CUT.value))
             totals["matches_with_winner"] += int(winners.any(1).sum())
             totals["match_steps"] += float(self._totals.mean(self._decisions, ended).sum())

@@ -10,6 +10,7 @@ from rinkside_envs.game import Floats, Game, PhasedTask, Players
 from rinkside_envs.observer import deciding, observe_groups
 from rinkside_envs.random_controller import RandomController
 from rinkside_proto.table import Board, Records
+from rinkside_rl.model.batch import Observations
 from rinkside_rl.model.inference import Inference
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.model.spec import INPUTS, MEMORY
@@ -61,47 +62,65 @@ class PolicyController:
     ) -> None:
         self.inference = Inference(policy)
         self._task, self._spaces = game.task(), game.spaces
-        self._memories = _Memories(policy.metadata.memory)
+        self._memories = _Memories(policy.metadata.state_width)
+        self._sliders = np.array([s.value for s in policy.metadata.sliders.values()], np.float32)
         self._temperature = temperature or float(policy.metadata.stochastic)
         self._random = np.random.default_rng(seed)
 
     def __call__(self, board: Board, players: Players, commands: Records) -> None:
-        inference, count = self.inference, len(players.slots)
-        observations = self._spaces.allocate(count)
-        observe_groups(self._task, self._spaces, board, players, observations)
-        if self._spaces.observations:
-            observations[INPUTS] = np.empty((count, len(self._spaces.observations)), np.float32)
-            self._task.observe(board, players, observations[INPUTS])
-        if units := self._memories.units:
-            observations[MEMORY] = self._memories.read(board, players)
-        memory = np.zeros((count, units), np.float32)
-        outputs = inference.outputs_for(deciding(board, players), observations, memory)
-        if units:
-            self._memories.write(board, players, memory)
+        inference, count, acting = self.inference, len(players.slots), deciding(board, players)
+        state = self._memories.read(board, players)
+        memory, limits_state = np.hsplit(state, [inference.spec.memory])
+        observations = self._observe(board, players, limits_state)
+        if memory.size:
+            observations[MEMORY] = memory.copy()
+        choosing = (
+            acting & limiter.is_free(limits_state) if (limiter := inference.limiter) else acting
+        )
+        outputs = inference.outputs_for(choosing, observations, memory)
+        if memory.size:
+            np.copyto(memory, observations[MEMORY], where=~choosing[:, None])
         if self._temperature:
             outputs = outputs + self._temperature * inference.noise(self._random, count)
-        self._task.command(board, players, inference.playable(inference.choose(outputs)), commands)
+        actions = inference.playable(inference.choose(outputs))
+        if limiter:
+            actions = limiter.advance(limits_state, actions, acting)
+        self._memories.write(players, state)
+        self._task.command(board, players, actions, commands)
+
+    def _observe(self, board: Board, players: Players, limits_state: Floats) -> Observations:
+        observations = self._spaces.allocate(count := len(players.slots))
+        observe_groups(self._task, self._spaces, board, players, observations)
+        if self.inference.spec.inputs:
+            seen = np.empty((count, len(self._spaces.observations)), np.float32)
+            if seen.size:
+                self._task.observe(board, players, seen)
+            sliders = np.broadcast_to(self._sliders, (count, len(self._sliders)))
+            observations[INPUTS] = self.inference.inputs(seen, sliders, limits_state)
+        return observations
 
 
 class _Memories:
     """The state of each [slot, seat], which belongs to one match of one board."""
 
     def __init__(self, units: int) -> None:
-        self.units = units
+        self._units = units
         self._match: Records | None = None
 
     def read(self, board: Board, players: Players) -> Floats:
+        if not self._units:
+            return np.empty((len(players.slots), 0), np.float32)
         if board["match"] is not self._match:
             self._match, self._numbers = board["match"], np.zeros(board["seats"].shape)
-            self._states = np.zeros((*self._numbers.shape, self.units), np.float32)
+            self._states = np.zeros((*self._numbers.shape, self._units), np.float32)
         numbers = board["match"]["number"][players.slots]
         self._states[players] *= (numbers == self._numbers[players])[:, None]
         self._numbers[players] = numbers
         return self._states[players]
 
-    def write(self, board: Board, players: Players, states: Floats) -> None:
-        acting = deciding(board, players)
-        self._states[players.slots[acting], players.seats[acting]] = states[acting]
+    def write(self, players: Players, states: Floats) -> None:
+        if self._units:
+            self._states[players] = states
 
 
 class PhaseController:

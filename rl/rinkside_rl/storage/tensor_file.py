@@ -15,7 +15,9 @@ from pydantic import TypeAdapter, ValidationError
 from rinkside_proto.errors import UserError, writing
 from rinkside_rl.model.policy import Tensors
 
-FORMAT = 4  # 2 added layer normalisation and the critic's trunk; 3 encoders and memory; 4 roles
+# 2 added layer normalisation and the critic's trunk; 3 encoders and memory; 4 roles;
+# 5 sliders, limits, calibration and recorded matches
+FORMAT = 5
 PARTIAL = ".partial"
 
 

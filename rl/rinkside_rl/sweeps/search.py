@@ -12,6 +12,7 @@ REDRAWS = 20  # to find values that no candidate has had
 RANDOM_START = 4  # candidates, before Optuna has something to go on
 RESAMPLE = 0.25  # the chance that a mutation forgets the value, rather than nudging it
 INHERITED = ("model", "model.hidden", "model.critic", "seed")  # a copied policy keeps these
+INPUTS = ("sliders", "limits")  # and the settings that start so, as they give it inputs
 
 
 def propose(plan: Plan, state: SweepState) -> Values:
@@ -35,7 +36,9 @@ def mutate(plan: Plan, values: Values, random: Random) -> Values:
         return dimension.draw(random) if fresh else dimension.nudge(value, random)
 
     return {
-        key: value if key in INHERITED else mutated(value, plan.space[key])
+        key: value
+        if key in INHERITED or key.startswith(INPUTS)
+        else mutated(value, plan.space[key])
         for key, value in values.items()
     }
 

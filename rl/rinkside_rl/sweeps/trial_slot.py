@@ -94,7 +94,8 @@ def _advance(run: Run, job: Job, stopping: Path) -> Generator[TrialReport]:
     loop = run.loop
 
     def over() -> bool:
-        return loop.steps > 0 and (loop.steps >= job.steps or loop.seconds >= job.seconds)
+        is_due = loop.steps >= job.steps or loop.seconds >= job.seconds
+        return run.finished or (loop.steps > 0 and is_due)
 
     while not over():
         before = loop.reporter.seconds

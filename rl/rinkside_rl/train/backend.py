@@ -39,8 +39,10 @@ class Backend(Protocol):
     def allow_workers(self, usable: int) -> None:
         """`workers: auto` may grow to this many."""
 
-    def begin(self, policy: Policy, optimizer: Tensors, precision: str) -> None:
-        """Learn from this state from now on."""
+    def begin(
+        self, policy: Policy, optimizer: Tensors, precision: str, recorded: Sequence[Batch]
+    ) -> None:
+        """Learn from this state from now on, and stay close to any recorded matches."""
 
     def assign(self, assignment: Assignment) -> None:
         """What later requests ask for."""

@@ -7,25 +7,39 @@ from rinkside_envs.game import Game
 from rinkside_proto.errors import UserError
 from rinkside_rl.config.resolution import scripts
 from rinkside_rl.config.settings import FROZEN, TRAIN, Settings
-from rinkside_rl.model.policy import Policy
+from rinkside_rl.model.policy import Policy, design_of
 from rinkside_rl.storage.run_folder import fitting_policy
 
 
 def first_policy(start: Policy, settings: Settings, game: Game) -> Policy:
     """A role that is left to a script keeps its network, so that it can be trained again."""
-    roles, saved = {}, saved_roles(settings, game)
+    roles, saved, design = {}, saved_roles(settings, game), design_of(settings, game)
     for role, own in (start.by_role | saved).items():
         # A game may have gained a mask since, which the exports must then take.
         spaces = replace(game.by_role[role].spaces, normalize=own.metadata.spaces.normalize)
+        frozen = settings.roles.get(role, TRAIN) != TRAIN
         roles[role] = own.changed(
+            **({} if frozen else design),
             spaces=spaces,
-            frozen=settings.roles.get(role, TRAIN) != TRAIN,
+            frozen=frozen,
             tick_rate=game.info.tick_rate,
             decision_ticks=game.info.decision_ticks,
             ranges=dict(game.by_role[role].ranges),
         )
     scripted = {role: name for role, name in settings.roles.items() if name in scripts(game.info)}
-    return start.with_roles(roles).changed(scripts=scripted)
+    return start.with_roles(roles).changed(scripts=scripted, sliders=design["sliders"])
+
+
+def check_design(start: Policy, settings: Settings, game: Game) -> None:
+    """Refuse to resume with other sliders or limits, if they give the network other inputs."""
+    for role, own in start.by_role.items():
+        wanted = own.changed(**design_of(settings, game)).metadata
+        if settings.roles.get(role, TRAIN) == TRAIN and wanted.seen != own.metadata.seen:
+            what = "limits" if [*wanted.sliders] == [*own.metadata.sliders] else "sliders"
+            raise UserError(
+                f"{what} cannot be added or removed on resume, since the policy sees them; "
+                "`rinkside train --from` keeps what it has learned"
+            )
 
 
 def with_copied_roles(settings: Settings, policy: Policy) -> Settings:

@@ -35,8 +35,10 @@ class LocalBackend:
     def allow_workers(self, usable: int) -> None:
         """It keeps the samplers that it was given."""
 
-    def begin(self, policy: Policy, optimizer: Tensors, precision: str) -> None:
-        self.learner = RoleLearners(policy, optimizer, precision, self._device)
+    def begin(
+        self, policy: Policy, optimizer: Tensors, precision: str, recorded: Sequence[Batch]
+    ) -> None:
+        self.learner = RoleLearners(policy, optimizer, precision, self._device, recorded)
 
     def assign(self, assignment: Assignment) -> None:
         self._assignment = assignment

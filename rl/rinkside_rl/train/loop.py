@@ -16,7 +16,7 @@ from rinkside_rl.metrics.event_writer import EventWriter
 from rinkside_rl.metrics.recent_matches import RecentMatches
 from rinkside_rl.metrics.reporter import Report, Reporter
 from rinkside_rl.model.network import new_policy
-from rinkside_rl.model.policy import Policy
+from rinkside_rl.model.policy import Policy, design_of
 from rinkside_rl.ppo.hyperparameters import Hyperparameters
 from rinkside_rl.ppo.learner import Update
 from rinkside_rl.rollout.league import League
@@ -25,6 +25,7 @@ from rinkside_rl.rollout.results import Totals
 from rinkside_rl.storage.checkpoint import Checkpoint, Progress
 from rinkside_rl.train.backend import Backend, Lost
 from rinkside_rl.train.batch_queue import BatchQueue
+from rinkside_rl.train.demonstrations import imitated, imitation_weight, recorded_batches
 from rinkside_rl.train.first_policy import first_policy
 from rinkside_rl.train.sizing import Sizing
 from rinkside_rl.train.sparsity import Sparsity
@@ -42,8 +43,13 @@ class Loop:
         self, config: RunConfig, backend: Backend, folder: Path, start: Checkpoint | None = None
     ) -> None:
         settings, game = config.settings, config.game
-        start = start or Checkpoint(new_policy(game, settings.model, settings.seed))
+        design = design_of(settings, game)
+        start = start or Checkpoint(new_policy(game, settings.model, settings.seed, **design))
         start = replace(start, policy=first_policy(start.policy, settings, game))
+        self._recorded = recorded_batches(settings, game, start.policy)
+        self.has_imitated = bool(self._recorded) and not start.policy.metadata.steps
+        if self.has_imitated:
+            start = replace(start, policy=imitated(start.policy, self._recorded, settings))
         self.config, self.backend = config, backend
         self.policy = start.policy.changed(settings=settings.model_dump(mode="json"))
         self.updates = start.progress.updates
@@ -52,7 +58,8 @@ class Loop:
         self.sizing.grow(self.steps)
         self.queue = BatchQueue(config.rollout.max_seconds)
         self.workers = WorkerHealth()
-        self.reporter = Reporter(game, self.league, EventWriter(folder, self.steps), self.steps)
+        events = EventWriter(folder, self.steps)
+        self.reporter = Reporter(game, self.league, events, self.policy.metadata)
         self._recent = RecentMatches(start.policy.metadata.experience)
         self._optimizer, self._seconds_before = start.optimizer, start.progress.seconds
         self._sparsity = Sparsity()
@@ -60,7 +67,7 @@ class Loop:
         self._started_at: float | None = None
         self._diverged = 0
         self._changing = threading.Lock()  # an interruption takes its checkpoint from a thread
-        backend.begin(start.policy, start.optimizer, config.rollout.precision)
+        backend.begin(start.policy, start.optimizer, config.rollout.precision, self._recorded)
         backend.assign(self.assignment())
 
     @property
@@ -138,7 +145,8 @@ class Loop:
     def _hyperparameters(self) -> Hyperparameters:
         ppo, sizing, sparsity = self.config.settings.ppo, self.sizing, self._sparsity.share
         state = self.progress, sparsity, self._recent.time_limit
-        return Hyperparameters.of(ppo, sizing.epochs, sizing.minibatch, *state)
+        settings = Hyperparameters.of(ppo, sizing.epochs, sizing.minibatch, *state)
+        return settings._replace(imitation=imitation_weight(self._recorded, self.steps, state[0]))
 
     def _receive(self, worker: int, fragment: Fragment) -> None:
         if self._started_at is None:

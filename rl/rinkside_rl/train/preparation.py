@@ -9,17 +9,24 @@ from rinkside_envs.game import Game
 from rinkside_proto.errors import UserError
 from rinkside_rl.config.experiment import change_settings, load_settings, parse_overrides
 from rinkside_rl.config.games import find_game
-from rinkside_rl.config.resolution import resolve
+from rinkside_rl.config.resolution import resolve, trained_roles
 from rinkside_rl.config.run_config import RunConfig, saved_opponents
 from rinkside_rl.config.settings import Settings
+from rinkside_rl.model.limits import Limits
 from rinkside_rl.model.policy import check_fit
 from rinkside_rl.storage.checkpoint import Checkpoint
+from rinkside_rl.storage.demonstration_file import fitting_demonstrations
 from rinkside_rl.storage.location import fetched, kept_at
 from rinkside_rl.storage.locked_folder import unused_path
 from rinkside_rl.storage.paths import known_as
 from rinkside_rl.storage.policy_file import read_policy
 from rinkside_rl.storage.run_folder import RunFolder, fitting_policy, policy_path, saved_settings
-from rinkside_rl.train.first_policy import check_frozen_roles, saved_roles, with_copied_roles
+from rinkside_rl.train.first_policy import (
+    check_design,
+    check_frozen_roles,
+    saved_roles,
+    with_copied_roles,
+)
 from rinkside_rl.train.warm_run import warm_policy, warm_settings
 
 
@@ -94,6 +101,7 @@ def _resumed_run(name: str, overrides: Sequence[str]) -> Iterator[Prepared]:
         check_frozen_roles(settings, start.policy if start else None)
         if start:
             check_fit(start.policy, game, path)
+            check_design(start.policy, settings, game)
             if (trained := start.policy.metadata.hidden) != settings.model.hidden:
                 raise UserError(
                     f"model.hidden cannot change on resume; this run's is {list(trained)}"
@@ -114,9 +122,12 @@ def _resolved(settings: Settings, game: Game | None = None) -> tuple[Settings, G
 
 
 def resolve_with_opponents(settings: Settings, game: Game) -> Settings:
-    """Resolve the settings, and refuse a saved opponent or role that does not fit the game."""
+    """Resolve the settings, and refuse a saved opponent, role or recording that does not fit."""
     settings = resolve(settings, game)
     for path in saved_opponents(settings, game):
         fitting_policy(Path(path), game)
     saved_roles(settings, game)
+    Limits.of(settings, game)
+    for file in settings.imitate:
+        fitting_demonstrations(Path(file), game, trained_roles(settings, game))
     return settings

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from rinkside_rl.config.resolution import only_imitates
 from rinkside_rl.config.run_config import RunConfig
 from rinkside_rl.evaluation.exam import Exam
 from rinkside_rl.metrics.reporter import Report
@@ -34,16 +35,19 @@ class Run:
             exam or (config.exam and Exam(config.exam, config.game)), loop, folder
         )
         self._first_updates = loop.updates
-        self._saved, self._saved_at, self._saving = loop.policy, 0.0, threading.Lock()
+        self._saved = None if loop.has_imitated else loop.policy
+        self._saved_at, self._saving = 0.0, threading.Lock()
 
     @property
     def learned(self) -> bool:
         """Since this start or resume."""
-        return self.loop.updates > self._first_updates
+        return self.loop.updates > self._first_updates or self.loop.has_imitated
 
     @property
     def finished(self) -> bool:
         stop, loop = self.config.stop, self.loop
+        if only_imitates(self.config.settings):
+            return True
         return loop.steps >= (stop.steps or math.inf) or loop.seconds >= (stop.seconds or math.inf)
 
     @property

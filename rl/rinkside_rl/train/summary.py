@@ -4,7 +4,7 @@ import shlex
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from rinkside_rl.config.resolution import NOBODY
+from rinkside_rl.config.resolution import NOBODY, only_imitates
 from rinkside_rl.evaluation.matches import shortfall
 from rinkside_rl.evaluation.summary import Evaluation, describe
 from rinkside_rl.metrics.progress import as_rate, print_next
@@ -47,7 +47,9 @@ class Ending:
             print(f"Stopped before the first update. To start again: {resume}")
             return
         steps, reporter = run.loop.steps, run.loop.reporter
-        if finished and not run.learned:
+        if only_imitates(run.config.settings):
+            print(f"Every weight is 0, so it has only imitated {steps:,} recorded steps.")
+        elif finished and not run.learned:
             print(f"It had already reached stop.steps, at {steps:,}; give it a new stop.")
         else:
             print(
@@ -62,7 +64,8 @@ class Ending:
                 print("The exam chose sampling actions, as in training, over the likeliest one.")
         elif run.exams.error:
             print(f"The exam failed: {run.exams.error}")
-        for line in (*reporter.diagnosis.shares(), *self._findings(run)):
+        diagnosis = reporter.diagnosis
+        for line in (*diagnosis.shares(), *diagnosis.slider_table(), *self._findings(run)):
             print(line)
         print(f"The policy is in {self.prepared.name}/{POLICY}")
         more = resume + " stop.seconds=180" * finished

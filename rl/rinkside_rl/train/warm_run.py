@@ -9,7 +9,7 @@ from rinkside_proto.errors import UserError
 from rinkside_rl.config.experiment import change_settings, load_settings, parse_overrides
 from rinkside_rl.config.games import find_game
 from rinkside_rl.config.settings import FROZEN, Settings
-from rinkside_rl.model.policy import Policy
+from rinkside_rl.model.policy import Policy, design_of
 from rinkside_rl.storage.run_folder import SETTINGS, run_folder_of, saved_settings
 from rinkside_rl.train.first_policy import with_copied_roles
 
@@ -27,6 +27,7 @@ def warm_settings(
         current = {  # a run records every term and option that its game had
             "rewards": {k: v for k, v in saved.rewards.items() if k in game.rewards},
             "options": {k: v for k, v in saved.options.items() if k in options},
+            "imitate": (),  # the policy has learned those matches, and may have outgrown them
         }
         settings = change_settings(saved.model_copy(update=current), words)
     model, trained = settings.model, policy.metadata
@@ -42,7 +43,8 @@ def warm_policy(source: Path, old: Policy, settings: Settings, game: Game) -> tu
     """With what was kept, in words. A role starts from that of its name, or from the only one."""
     from rinkside_rl.model.network import new_policy  # torch is slow to import
 
-    fresh, sources = new_policy(game, settings.model, settings.seed), old.by_role
+    design = design_of(settings, game)
+    fresh, sources = new_policy(game, settings.model, settings.seed, **design), old.by_role
     roles, lines, faults = fresh.by_role, [], []
     for role, own in game.by_role.items():
         try:
@@ -68,8 +70,11 @@ def _warm_role(
 ) -> tuple[Policy, list[str]]:
     from rinkside_rl.model.warm_start import changes, warm_start
 
+    design = design_of(settings, game)
+    if settings.roles.get(game.role) == FROZEN:  # it goes on playing as it did
+        design = {name: getattr(old.metadata, name) for name in design}
     memory = old.metadata.memory or settings.model.memory
-    policy, lines = warm_start(old, game, memory, settings.seed), []
+    policy, lines = warm_start(old, game, memory, settings.seed, **design), []
     for kind, kept, added, dropped in changes(old.metadata, policy.metadata):
         if not kept:
             raise UserError(

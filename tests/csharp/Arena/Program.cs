@@ -1,4 +1,4 @@
-// A race in the stand-in for Godot. With a policy's file and a difficulty it is the real game.
+// A race in the stand-in for Godot. With a policy's file and settings in JSON it is the real game.
 using System;
 using System.Collections.Generic;
 using System.IO;
@@ -13,15 +13,17 @@ Runner[] runners = [new() { Owner = root }, new() { Owner = root }];
 var race = new Race(runners, action: args is ["misspell"] ? "sped" : "speed") { Owner = root, MaxSeconds = 0.5 };
 foreach (var node in runners.Prepend(root).Append(race)) node.Enter(tree);
 
-if (args is [var file, var difficulty]) PlayForReal(file, int.Parse(difficulty));
+if (args is [var file, var settings])
+    PlayForReal(file, JsonSerializer.Deserialize<Settings>(settings, JsonSerializerOptions.Web)!);
 else while (tree.ExitCode == null) tree.RunFrame();
 race.Exit();
 return tree.ExitCode ?? 0;
 
-void PlayForReal(string file, int difficulty)
+void PlayForReal(string file, Settings settings)
 {
     race.BotPolicy = new Resource("res://bot.tres", File.ReadAllText(file).Split("metadata/_rinkside = ").ElementAtOrDefault(1));
-    race.Difficulty = difficulty;
+    (race.Difficulty, race.Strength) = (settings.Difficulty, settings.Strength);
+    foreach (var (name, value) in settings.Sliders ?? []) race.Sliders[name] = value;
     race.Local!.AddBot("walker", seat: 1);
     int finishes = 0;
     race.Finished += () => finishes++;
@@ -29,10 +31,24 @@ void PlayForReal(string file, int difficulty)
     {
         tree.Paused = frame % 7 == 3;
         tree.RunFrame();
+        if (frame == 0) ChangeAfterFirstDecision(settings);
     }
     var (results, driven) = (new[] { race.Local.Result(0), race.Local.Result(1) }, race.IsDriven(0));
     Console.WriteLine(JsonSerializer.Serialize(new { decisions = race.Decisions, results, driven, finishes }));
 }
+
+void ChangeAfterFirstDecision(Settings settings)
+{
+    if (settings.LaterStrength is { } strength) race.Strength = strength;
+    foreach (var (name, value) in settings.LaterSliders ?? []) race.SetSlider(name, value);
+}
+
+record Settings(
+    Dictionary<string, float>? Sliders,
+    Dictionary<string, float>? LaterSliders,
+    float? LaterStrength,
+    int Difficulty = 5,
+    float Strength = 1);
 
 class Runner : RigidBody2D
 {

@@ -11,11 +11,11 @@ class Duel(bool hasView) : Match
     int tick;
 
     /// <summary>Plays two matches.</summary>
-    public static object Play(Policy policy, string variant, int difficulty)
+    public static object Play(Policy policy, string variant, Action<Bot> adjust)
     {
         var rules = new Duel(hasView: variant == "view");
         var match = new LocalMatch(Describe(variant), rules);
-        for (int seat = 0; seat < 2; seat++) match.AddBot(policy, seat).Difficulty = difficulty;
+        for (int seat = 0; seat < 2; seat++) adjust(match.AddBot(policy, seat));
         var ends = new List<object>();
         for (int number = 0; number < 2; number++)
         {

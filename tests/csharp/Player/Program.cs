@@ -16,7 +16,7 @@ static object Answer(Job job)
     try
     {
         var policy = Policy.Load(job.File);
-        return new { result = job.Match is { } variant ? Duel.Play(policy, variant, job.Difficulty) : Decide(policy, job) };
+        return new { result = job.Match is { } variant ? Duel.Play(policy, variant, job.Adjust) : Decide(policy, job) };
     }
     catch (Exception error)
     {
@@ -26,7 +26,8 @@ static object Answer(Job job)
 
 static object Decide(Policy policy, Job job)
 {
-    var bot = new Bot(policy, job.Role, seed: 0) { Difficulty = job.Difficulty };
+    var bot = new Bot(policy, job.Role, seed: 0);
+    job.Adjust(bot);
     var (actions, allocated) = (new List<Dictionary<string, float>>(), new List<long>());
     foreach (var step in job.Steps ?? [])
     {
@@ -37,6 +38,7 @@ static object Decide(Policy policy, Job job)
             foreach (var row in rows) bot.View.AddEntity(name, row);
         foreach (var (name, values) in step.Forbidden ?? [])
             foreach (int value in values) bot.View.Forbid(name, value);
+        foreach (var (name, value) in step.Sliders ?? []) bot.SetSlider(name, value);
         long before = GC.GetAllocatedBytesForCurrentThread();
         var decision = bot.Decide(step.Observations);
         allocated.Add(GC.GetAllocatedBytesForCurrentThread() - before);
@@ -44,14 +46,29 @@ static object Decide(Policy policy, Job job)
     }
     var choices = bot.Role.Actions.Where(field => field.Whole).Select(field => bot.ChoiceNames(field.Name));
     var references = typeof(Policy).Assembly.GetReferencedAssemblies().Select(assembly => assembly.Name);
-    return new { actions, allocated, choices, references };
+    return new { actions, allocated, choices, references, sliders = bot.Sliders, calibrated = bot.IsCalibrated };
 }
 
-record Job(string File, Step[]? Steps, string? Match, string Role = "", int Difficulty = 5);
+record Job(
+    string File,
+    Step[]? Steps,
+    string? Match,
+    Dictionary<string, float>? Sliders,
+    string Role = "",
+    int Difficulty = 5,
+    float Strength = 1)
+{
+    public void Adjust(Bot bot)
+    {
+        (bot.Difficulty, bot.Strength) = (Difficulty, Strength);
+        foreach (var (name, value) in Sliders ?? []) bot.SetSlider(name, value);
+    }
+}
 
 record Step(
     float[] Observations,
     string? Before,
+    Dictionary<string, float>? Sliders,
     Dictionary<string, float[]>? Grids,
     Dictionary<string, float[][]>? Entities,
     Dictionary<string, int[]>? Forbidden);

@@ -1,7 +1,7 @@
 extends "res://addons/rinkside/arena.gd"
-## Bots on every seat, each of which sees the tick. JOB holds {policy, seats, difficulty, ticks}.
+## Bots on every seat, each of which sees the tick. JOB holds {policy, seats, bot, ticks}.
 ##
-## Prints each decision as [tick, seat, amount], or the bot's refusal.
+## Prints each decision as [tick, seat, aim, turn], or the bot's refusal.
 
 const Bot := preload("res://addons/rinkside/bot.gd")
 
@@ -14,6 +14,7 @@ func _init() -> void:
 	game_name = "crowd"
 	seats = job.seats
 	add_amount("aim")
+	add_branch("turn", 0, 2)
 
 
 func _ready() -> void:
@@ -21,7 +22,8 @@ func _ready() -> void:
 		var bot := Bot.new()
 		bot.seat = seat
 		bot.policy = load(job.policy)
-		bot.difficulty = job.difficulty
+		for property: String in job.bot:
+			bot.set(property, job.bot[property])
 		bot.refused.connect(_report)
 		add_child(bot)
 
@@ -37,7 +39,7 @@ func observe(_seat: int) -> Dictionary:
 
 
 func act(seat: int, action: Dictionary) -> void:
-	decisions.append([tick, seat, action.aim])
+	decisions.append([tick, seat, action.aim, action.turn])
 
 
 func reward(_seat: int) -> Dictionary:

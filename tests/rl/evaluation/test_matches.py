@@ -8,6 +8,7 @@ from rinkside_envs.local_link import LocalLink
 from rinkside_envs.polypuck import GAME
 from rinkside_proto.errors import UserError
 from rinkside_proto.table import new_board
+from rinkside_rl.evaluation.adjustment import Adjustment
 from rinkside_rl.evaluation.difficulty import Delayed
 from rinkside_rl.evaluation.matches import evaluate
 from rinkside_rl.evaluation.players import contestant, load_player
@@ -71,7 +72,7 @@ def test_a_delay_holds_commands_back_within_each_match():
 
 def test_difficulty_is_for_policies():
     with pytest.raises(UserError, match="goap is a built-in bot"):
-        contestant("goap", GAME, 2)
+        contestant("goap", GAME, Adjustment(2))
 
 
 def test_each_brain_plays_its_own_phase(tmp_path):

@@ -14,6 +14,7 @@ extends Node
 
 signal started
 signal finished
+signal obeyed(seat: int, action: Dictionary)
 
 const InputActions := preload("input_actions.gd")
 
@@ -56,9 +57,11 @@ var option_fields: Array[Dictionary] = []
 var grids: Array[Dictionary] = []
 var entity_lists: Array[Dictionary] = []
 var bot_seats: PackedInt32Array = []
-var inputs := InputActions.new()
+var person_seats: PackedInt32Array = []  # while `rinkside record person` runs
+# These two have a prefix, since a game is likely to want the plain names.
+var rinkside_inputs := InputActions.new()
 ## By seat, and then by the name of what each observes.
-var sensors: Dictionary[int, Dictionary] = {}
+var rinkside_sensors: Dictionary[int, Dictionary] = {}
 
 
 ## This seat's total of each reward term, by name, since the match started.
@@ -75,7 +78,7 @@ func observe(_seat: int) -> Dictionary:
 
 ## Obey a decision, which holds each action by name. It stands until the next one.
 func act(_seat: int, action: Dictionary) -> void:
-	if not inputs.branches.has_all(action.keys()):
+	if not rinkside_inputs.branches.has_all(action.keys()):
 		push_error("Rinkside: the arena has a branch or an amount, but no act() to obey it")
 
 
@@ -94,7 +97,7 @@ func is_acting(_seat: int) -> bool:
 ## With several seats, [code]{player}[/code] in a name stands for the seat's number plus 1.
 ## With a [param role], only that role has it, as in the next four methods.
 func add_input(actions: PackedStringArray, role := "") -> void:
-	add_branch(inputs.add(actions), 0, actions.size(), role)
+	add_branch(rinkside_inputs.add(actions), 0, actions.size(), role)
 
 
 ## Declare an action that is one of the whole numbers from [param low] to [param high].
@@ -127,7 +130,7 @@ func add_option(option: String, low: float, high: float, default: float) -> void
 
 ## Whether a trainer or a bot plays this seat, so that the keyboard should leave it alone.
 func is_driven(seat: int) -> bool:
-	return hosted or seat in bot_seats
+	return (hosted and seat not in person_seats) or seat in bot_seats
 
 
 func team_of(seat: int) -> int:
@@ -153,7 +156,7 @@ func seating_problem() -> String:
 	for each: Dictionary in action_fields + grids + entity_lists:
 		if each.role and each.role not in roles:
 			return "'%s' is for the role '%s', which no seat has" % [each.name, each.role]
-	return inputs.problem(range(seats).map(actions_of)) if inputs.branches else ""
+	return rinkside_inputs.problem(range(seats).map(actions_of)) if rinkside_inputs.branches else ""
 
 
 ## The actions of this seat's role, and those that every role has.
@@ -161,15 +164,17 @@ func actions_of(seat: int) -> Array[Dictionary]:
 	return action_fields.filter(func(field: Dictionary) -> bool: return field.role in ["", role_of(seat)])
 
 
-## Put a decision in force.
+## Put a decision in force. Call it from [method play_bot], or with a person's input, and
+## [code]rinkside record[/code] can save what they do.
 func obey(seat: int, action: Dictionary) -> void:
-	if inputs.branches:
-		inputs.press(seat, action)
+	if rinkside_inputs.branches:
+		rinkside_inputs.press(seat, action)
 	act(seat, action)
+	obeyed.emit(seat, action)
 
 
 ## The arena that shares the nearest ancestor with this node, or null.
-static func of(node: Node) -> RinksideArena:
+static func nearest_to(node: Node) -> RinksideArena:
 	while node and not node.has_meta(_NEAREST):
 		node = node.get_parent()
 	return instance_from_id(node.get_meta(_NEAREST)) if node else null
@@ -182,7 +187,7 @@ func start(match_seed := randi(), with_reset := true) -> void:
 	results.fill(0)
 	places = results.duplicate()
 	running = true
-	inputs.release_all()
+	rinkside_inputs.release_all()
 	if with_reset and has_method(&"reset"):
 		call(&"reset")
 	started.emit()

@@ -1,3 +1,4 @@
+@tool
 class_name RinksideBot
 extends Node
 ## Plays a seat or a team of its parent [RinksideArena] in the real game, with no Python.
@@ -11,6 +12,7 @@ const Arena := preload("arena.gd")
 const Observer := preload("observer.gd")
 const Policy := preload("policy.gd")
 
+const SLIDERS := "sliders/"  # what the names of their properties start with
 const DECISIONS_PER_TICK := 4  # of all bots together, as long as another tick has room
 const BEFORE_THE_GAME := -1_000_000  # a decision comes first in its tick, as in training
 
@@ -31,17 +33,25 @@ static var _turns: Dictionary[int, bool] = {}
 	set(value):
 		policy = value
 		_checked = false
+		notify_property_list_changed()
 ## 5 is the policy's full strength. A lower one reacts later, and chooses with less care.
 @export_range(1, 5) var difficulty := 5:
 	set(value):
 		difficulty = clampi(value, 1, 5)
-		_checked = false
+		_adjust()
+## On the scale that [code]rinkside calibrate[/code] has measured. The difficulties are five points
+## on that scale, and the lower of the two settings counts.
+@export_range(0, 1, 0.01) var strength := 1.0:
+	set(value):
+		strength = clampf(value, 0, 1)
+		_adjust()
 ## One of the arena's [member RinksideArena.bots], which plays if there is no [member policy].
 @export var scripted := "":
 	set(value):
 		scripted = value
 		_checked = false
 
+var _sliders: Dictionary[String, float] = {}  # those that were set
 var _arena: Arena
 var _checked := false
 var _fits := false
@@ -52,7 +62,46 @@ var _observers: Dictionary[String, Observer] = {}  # by role
 var _ticks := 0
 
 
+## Move one of the policy's sliders, from 0 to 1. The inspector lists them too.
+func set_slider(slider: String, value: float) -> void:
+	if policy and slider not in Policy.slider_names(policy):
+		var message := "Rinkside: the policy has no slider '%s', only %s"
+		push_error(message % [slider, Policy.slider_names(policy)])
+	set(SLIDERS + slider, value)
+
+
+func _get_property_list() -> Array[Dictionary]:
+	var properties: Array[Dictionary] = []
+	for slider in Policy.slider_names(policy) if policy else PackedStringArray():
+		var hints := {hint = PROPERTY_HINT_RANGE, hint_string = "0,1,0.01"}
+		properties.append(hints.merged({name = SLIDERS + slider, type = TYPE_FLOAT}))
+	return properties
+
+
+func _get(property: StringName) -> Variant:
+	if property.begins_with(SLIDERS):
+		return _sliders.get(property.trim_prefix(SLIDERS), Policy.USUAL_SLIDER)
+	return null
+
+
+func _set(property: StringName, value: Variant) -> bool:
+	if property.begins_with(SLIDERS):
+		_sliders[property.trim_prefix(SLIDERS)] = value
+		_adjust()
+	return property.begins_with(SLIDERS)
+
+
+func _property_can_revert(property: StringName) -> bool:
+	return property.begins_with(SLIDERS)
+
+
+func _property_get_revert(_property: StringName) -> Variant:
+	return Policy.USUAL_SLIDER
+
+
 func _enter_tree() -> void:
+	if Engine.is_editor_hint():
+		return
 	process_physics_priority = BEFORE_THE_GAME
 	_arena = get_parent() as Arena
 	if _arena:
@@ -70,7 +119,7 @@ func _exit_tree() -> void:
 
 
 func _ready() -> void:
-	set_physics_process(not (_arena and _arena.hosted))
+	set_physics_process(not (Engine.is_editor_hint() or (_arena and _arena.hosted)))
 
 
 func _physics_process(_delta: float) -> void:
@@ -92,7 +141,7 @@ func _play() -> void:
 			actions[own] = _decide(own) if policy else {}
 		elif policy:
 			_networks[own].skip_turn()
-			_arena.inputs.release(own)
+			_arena.rinkside_inputs.release(own)
 	for own: int in actions:
 		if not policy:
 			_arena.play_bot(own, scripted)
@@ -106,6 +155,14 @@ func _decide(own: int) -> Dictionary:
 	var rows := observer.new_rows()
 	observer.write(_arena, own, observations, rows)
 	return _networks[own].decide(observations, rows)
+
+
+## New settings take effect at the next decision, and leave the memory as it is.
+func _adjust() -> void:
+	_checked = _checked and _fits and _arena != null
+	for own in _seats if _checked and policy else PackedInt32Array():
+		if _networks[own].adjust(difficulty, strength, _sliders, _arena.decision_ticks):
+			_checked = false
 
 
 ## Hold only its own seat, until the next check.
@@ -125,7 +182,7 @@ func _tell_other_bots() -> void:
 func _hold(seats: PackedInt32Array) -> void:
 	for own in _seats:
 		_arena.bot_seats.erase(own)
-		_arena.inputs.release(own)
+		_arena.rinkside_inputs.release(own)
 	for turn: int in _own_turns.values():
 		_turns.erase(turn)
 	_own_turns.clear()
@@ -163,7 +220,7 @@ func _problem() -> String:
 		_networks[own] = Policy.new(policy, _observers[role])
 		var misfit := _networks[own].misfit(_arena)
 		if not misfit:
-			misfit = _networks[own].set_difficulty(difficulty, _arena.decision_ticks)
+			misfit = _networks[own].adjust(difficulty, strength, _sliders, _arena.decision_ticks)
 		if misfit:
 			return "%s does not fit, as %s" % [policy.resource_path, misfit]
 		_own_turns[own] = _free_turn()

@@ -7,6 +7,7 @@ const PLAYER := "{player}"
 var branches: Dictionary[String, PackedStringArray] = {}
 
 var _held: Dictionary[int, Dictionary] = {}  # by seat: each branch's choice
+var _noted: Dictionary[int, Dictionary] = {}  # the same, for a person
 
 
 ## Returns the name of its branch.
@@ -44,6 +45,22 @@ func press(seat: int, decision: Dictionary) -> void:
 				_send(_action(seat, branch, choice), true)
 
 
+## The choice of each branch of which an input action is down.
+func pressed_by_person(seat: int) -> Dictionary:
+	var decision := {}
+	for branch in branches:
+		for choice in range(1, branches[branch].size() + 1):
+			var action := _action(seat, branch, choice)
+			if InputMap.has_action(action) and Input.is_action_pressed(action):
+				decision[branch] = choice
+	return decision
+
+
+## Let the seat observe a person's keys as it would its own.
+func note_held(seat: int, decision: Dictionary) -> void:
+	_noted[seat] = decision
+
+
 func release(seat: int) -> void:
 	press(seat, {})
 
@@ -57,7 +74,7 @@ func release_all() -> void:
 func held_flags(seat: int, branch: String) -> PackedFloat32Array:
 	var flags := PackedFloat32Array()
 	flags.resize(branches[branch].size())
-	var choice: int = _held.get(seat, {}).get(branch, 0)
+	var choice: int = _noted.get(seat, _held.get(seat, {})).get(branch, 0)
 	if choice:
 		flags[choice - 1] = 1
 	return flags

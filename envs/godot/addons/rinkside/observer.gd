@@ -22,7 +22,7 @@ func _init(arena: Arena, seat: int) -> void:
 	actions = arena.actions_of(seat)
 	var declared: Array = (arena.grids + arena.entity_lists).filter(_is_own) + _add_sensors(arena, seat)
 	for field in actions:
-		if field.name in arena.inputs.branches:
+		if field.name in arena.rinkside_inputs.branches:
 			_inputs[field.name.left(54) + "_held"] = field.name
 	var sample := _seen(arena, seat)
 	for grid: Dictionary in declared.filter(func(each: Dictionary) -> bool: return "layers" in each):
@@ -76,7 +76,7 @@ func skip(row: PackedFloat32Array, rows: Array) -> void:
 ## Returns the grids and the lists that they declare.
 func _add_sensors(arena: Arena, seat: int) -> Array:
 	var declared := []
-	var own: Dictionary = arena.sensors.get(seat, {})
+	var own: Dictionary = arena.rinkside_sensors.get(seat, {})
 	var names := own.keys()
 	names.sort()  # the order of the scene may differ between seats, and in the real game
 	for called: String in names:
@@ -94,11 +94,11 @@ func _add_sensors(arena: Arena, seat: int) -> Array:
 
 func _seen(arena: Arena, seat: int) -> Dictionary:
 	var seen := arena.observe(seat).duplicate()
-	var own: Dictionary = arena.sensors.get(seat, {})
+	var own: Dictionary = arena.rinkside_sensors.get(seat, {})
 	for called in _sensors:
 		seen.merge(own[called][-1].read(called) if called in own else _sensors[called])
 	for called in _inputs:
-		seen[called] = arena.inputs.held_flags(seat, _inputs[called])
+		seen[called] = arena.rinkside_inputs.held_flags(seat, _inputs[called])
 	return seen
 
 

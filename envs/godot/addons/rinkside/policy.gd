@@ -1,20 +1,25 @@
+@tool
 extends RefCounted
 ## Plays by the network in a file from `rinkside export --godot`.
 
 const Arena := preload("arena.gd")
 const Encoders := preload("network/encoders.gd")
 const Layers := preload("network/layers.gd")
+const Limiter := preload("limiter.gd")
 const Observer := preload("observer.gd")
 
-const FORMAT := 5  # the newest that this addon reads
+const FORMAT := 6  # the newest that this addon reads
+const USUAL_SLIDER := 0.5
+const SLIDER_SPAN := 4.0  # of a slider's input to the network
 
 var _file: Dictionary
 var _roles := {}
 var _observer: Observer
 var _memory := PackedFloat32Array()
 var _temperature := 0.0
-var _delay := 0  # in decisions
-var _queue: Array[Dictionary] = []  # the actions that wait it out, oldest first
+var _sliders := PackedFloat32Array()  # as the network takes them
+var _limiter := Limiter.new()  # the limits that it was trained under
+var _handicap := Limiter.new()  # the further delay of a difficulty
 var _rng := RandomNumberGenerator.new()  # its own, so that the game's seeded numbers stay as they are
 
 
@@ -25,7 +30,8 @@ func _init(resource: Resource, observer: Observer) -> void:
 		_roles = _file.get("roles", {"": _file})
 		_file = _roles.get(observer.role, _file)
 	_memory.resize(_file.get("memory", 0))
-	_temperature = float(_file.get("stochastic", false))
+	_limiter.delay = _file.get("limits", {}).get("delay", 0)
+	_limiter.hold = _file.get("limits", {}).get("hold", 1)
 
 
 ## Why this policy cannot play in the arena, or "" if it can.
@@ -51,63 +57,105 @@ func misfit(arena: Arena) -> String:
 	return ""
 
 
-## Returns why it cannot play at this level, from 1 to 5, or "" if it can.
-func set_difficulty(level: int, decision_ticks: int) -> String:
-	if "difficulties" not in _file:
-		return "" if level == 5 else "it knows no difficulties; export it again"
-	var handicap: Dictionary = _file.difficulties[level - 1]
-	if handicap.temperature:
-		_temperature = handicap.temperature
-	if not _is_masked():  # a choice that comes late may have become illegal
-		_delay = _rounded(handicap.delay * Engine.physics_ticks_per_second / decision_ticks)
+## The names of the sliders in an exported file.
+static func slider_names(resource: Resource) -> PackedStringArray:
+	var file: Dictionary = resource.get_meta("_rinkside", {})
+	var names := {}
+	for role: Dictionary in file.get("roles", {"": file}).values():
+		for slider: String in role.get("sliders", []):
+			names[slider] = true
+	return names.keys()
+
+
+## Take a bot's settings. Returns why they do not suit this policy, or "".
+func adjust(difficulty: int, strength: float, sliders: Dictionary, decision_ticks: int) -> String:
+	_sliders.clear()
+	for slider: String in _file.get("sliders", []):
+		_sliders.append(SLIDER_SPAN * (clampf(sliders.get(slider, USUAL_SLIDER), 0, 1) - 0.5))
+	_temperature = float(_file.get("stochastic", false))
+	if "strength" in _file:
+		var points: Array = _file.strength.temperatures
+		var place := minf(strength, (difficulty - 1) / 4.0) * (points.size() - 1)
+		_temperature = lerpf(points[floori(place)], points[ceili(place)], fmod(place, 1))
+	elif strength < 1:
+		return "it has no scale of strength; run `rinkside calibrate`, and export it again"
+	elif "difficulties" in _file:
+		var handicap: Dictionary = _file.difficulties[difficulty - 1]
+		_temperature = handicap.temperature if handicap.temperature else _temperature
+		if not _is_masked():  # a choice that comes late may have become illegal
+			_handicap.delay = _rounded(handicap.delay * Engine.physics_ticks_per_second / decision_ticks)
+	elif difficulty < 5:
+		return "it knows no difficulties; export it again"
 	return ""
 
 
 ## Clear the memory, for a new match.
 func forget() -> void:
 	_memory.fill(0)
+	_limiter.clear()
 	skip_turn()
 
 
-## The first action of the next turn then has no earlier ones to wait behind.
+## A difficulty does not delay the first action of the next turn.
 func skip_turn() -> void:
-	_queue.clear()
+	_handicap.clear()
 
 
 ## The action to take now, as the arena's `act` takes it.
 ## [param rows] are the observer's. The action is empty if the mask among them allows none.
 func decide(observations: PackedFloat32Array, rows := []) -> Dictionary:
-	var chosen := _choose(observations, rows)
-	while _queue.size() <= _delay:
-		_queue.append(chosen)
-	return _queue.pop_front()
+	var chosen := _choose(observations, rows) if _limiter.is_free() else _limiter.last()
+	return _named(_handicap.advance(_limiter.advance(chosen))) if chosen else {}
 
 
-## The likeliest action, or a sampled one if the file or the difficulty says so.
-func _choose(observations: PackedFloat32Array, rows: Array) -> Dictionary:
-	var outputs := _outputs(observations, rows)
+## The likeliest action, or a sampled one if the file or the bot's settings say so.
+func _choose(observations: PackedFloat32Array, rows: Array) -> PackedFloat32Array:
+	var outputs := _outputs(observations + _sliders + _last_choice(), rows)
 	if _temperature:
 		_add_noise(outputs)
 	if _is_masked():
 		for at: int in rows[-1].size():
 			if not rows[-1][at]:
 				outputs[at] = -INF
-	var action := {}
+	var action := PackedFloat32Array()
 	var at := 0
 	for branch: Dictionary in _file.branches:
 		var logits := outputs.slice(at, at + branch.choices.size())
 		if logits.max() == -INF:
 			push_error("Rinkside: action_mask() allows no choice of '%s'" % branch.name)
-			return {}
-		action[branch.name] = int(branch.choices[logits.find(logits.max())])
+			return []
+		action.append(logits.find(logits.max()))
 		at += logits.size()
+	for amount: String in _file.amounts:
+		action.append(outputs[at] if amount in _file.get("unbounded", []) else clampf(outputs[at], -1, 1))
+		at += 1
+	return action
+
+
+## What a policy with limits sees of it: a flag for each choice of each branch, then the amounts.
+func _last_choice() -> PackedFloat32Array:
+	var inputs := PackedFloat32Array()
+	if "limits" in _file:
+		var last := _limiter.last()
+		var branches: int = _file.branches.size()
+		for branch in branches:
+			for choice: int in _file.branches[branch].choices.size():
+				inputs.append(float(last and last[branch] == choice))
+		for amount: int in _file.amounts.size():
+			inputs.append(last[branches + amount] if last else 0.0)
+	return inputs
+
+
+func _named(values: PackedFloat32Array) -> Dictionary:
+	var action := {}
+	for branch: Dictionary in _file.branches:
+		action[branch.name] = int(branch.choices[int(values[action.size()])])
 	for field in _observer.actions:
 		if not field.whole:
-			var value := remap(outputs[at], -1, 1, field.low, field.high)
+			var value := remap(values[action.size()], -1, 1, field.low, field.high)
 			if field.name in _file.get("unbounded", []):
-				value = field.default + outputs[at]
+				value = field.default + values[action.size()]
 			action[field.name] = clampf(value, field.low, field.high)
-			at += 1
 	return action
 
 
@@ -135,15 +183,15 @@ static func _rounded(value: float) -> int:
 func _outputs(observations: PackedFloat32Array, rows: Array) -> Array:
 	var values := Layers.normalized(observations, _file.scale)
 	if rows or _memory:
-		values = Layers.fours(_features(values, rows))
+		values = Layers.fours(_features(values, observations.size(), rows))
 	var layers: Array = _file.layers
 	for number in layers.size() - 1:
 		values = Layers.dense(values, layers[number])
 	return Array(Layers.floats(Layers.linear(values, layers[-1])))
 
 
-func _features(inputs: PackedVector4Array, rows: Array) -> PackedFloat32Array:
-	var features := Layers.floats(inputs).slice(0, _file.observations.size())
+func _features(inputs: PackedVector4Array, count: int, rows: Array) -> PackedFloat32Array:
+	var features := Layers.floats(inputs).slice(0, count)
 	for at in rows.size():
 		var group := _observer.groups[at]
 		match group.kind:

@@ -8,10 +8,12 @@ public sealed class Bot
     readonly RolePolicy policy;
     readonly Game? game;
     readonly Chooser chooser;
+    readonly FlatInputs inputs;
+    readonly Limiter? limiter;
     readonly Scratch scratch = new();
-    readonly float[] memory, actions;
-    DelayLine delayed;
-    float temperature;
+    readonly float[] memory, chosen, actions;
+    DelayLine delayed; // by the difficulty, after the limits
+    float temperature, strength;
     int difficulty;
 
     /// <summary>Takes the names and the ranges from the file.</summary>
@@ -29,9 +31,12 @@ public sealed class Bot
         Role = game?.RoleOf(seat) ?? policy.Role;
         View = new View(Role, checksUnits: game != null);
         chooser = new Chooser(policy, Role.Actions, seed is { } own ? new Random(own) : new Random());
-        (memory, actions) = (new float[policy.Network.MemorySize], new float[Role.Actions.Count]);
+        inputs = new FlatInputs(policy);
+        limiter = policy.Limits is { } limits ? new Limiter(limits, policy.Role.Actions) : null;
+        memory = new float[policy.Network.MemorySize];
+        (chosen, actions) = (new float[Role.Actions.Count], new float[Role.Actions.Count]);
         delayed = new DelayLine(0, actions.Length);
-        Difficulty = RolePolicy.Levels;
+        Adjust(Handicaps.Levels, 1);
     }
 
     /// <summary>What it sees and does. Leave its lists as they are.</summary>
@@ -40,21 +45,34 @@ public sealed class Bot
     /// <summary>The grids, entities and forbidden choices of the next decision, which empties it again.</summary>
     public View View { get; }
 
-    /// <summary>From 1 to 5, which is full strength. Below that it reacts late, and chooses with less care.</summary>
+    /// <summary>From 1 to 5, which is full strength. Below that it is less careful, and without a scale late.</summary>
     /// <exception cref="PolicyException">It is below 5, and the file is older than the levels.</exception>
     public int Difficulty
     {
         get => difficulty;
-        set
-        {
-            var handicap = HandicapAt(value);
-            if (value == difficulty) return;
-            // A choice that comes late may have become illegal.
-            delayed = new DelayLine(Role.Masked ? 0 : Decisions(handicap.Delay), actions.Length);
-            temperature = handicap.Temperature > 0 ? handicap.Temperature : policy.Samples ? 1 : 0;
-            difficulty = value;
-        }
+        set => Adjust(value, strength);
     }
+
+    /// <summary>
+    /// From 0 to 1, to which it is clamped, on the scale that <c>rinkside calibrate</c> has measured. The
+    /// difficulties are five points on that scale, and the lower of the two settings counts.
+    /// </summary>
+    /// <exception cref="PolicyException">It is below 1, and the file has no scale.</exception>
+    public float Strength
+    {
+        get => strength;
+        set => Adjust(difficulty, Clamped("strength", value));
+    }
+
+    /// <summary>Whether the file has a measured scale, which a <see cref="Strength"/> below 1 needs.</summary>
+    public bool IsCalibrated => policy.Handicaps.HasScale;
+
+    /// <summary>The names of its sliders. Each stands at 0.5 until it is set.</summary>
+    public IReadOnlyList<string> Sliders => policy.Sliders;
+
+    /// <summary>Moves a slider, for this match and later ones. The value is clamped to between 0 and 1.</summary>
+    /// <exception cref="ArgumentException">It has no such slider. The message lists those that it has.</exception>
+    public void SetSlider(string name, float value) => inputs.SetSlider(name, Clamped(name, value));
 
     /// <summary>The names of a branch's choices, from the lowest.</summary>
     public IReadOnlyList<string> ChoiceNames(string branch) =>
@@ -67,9 +85,9 @@ public sealed class Bot
         try
         {
             Check(observations);
-            var outputs = policy.Network.Run(observations, View, memory, scratch);
-            if (temperature > 0) chooser.AddNoise(outputs, temperature);
-            chooser.Choose(outputs, View.Allowed, actions);
+            if (limiter?.IsFree ?? true) Choose(observations);
+            limiter?.Advance(chosen);
+            chooser.Translate(chosen, actions);
             delayed.Exchange(actions);
             return new Decision(Role.Actions, actions);
         }
@@ -79,25 +97,41 @@ public sealed class Bot
         }
     }
 
-    /// <summary>Call it instead of <see cref="Decide"/> while the seat has no say. It drops delayed actions.</summary>
+    /// <summary>
+    /// Call it instead of <see cref="Decide"/> while the seat has no say. It drops the actions that a difficulty
+    /// has delayed. Those that the policy's limits delay or hold reach into the next turn, as in training.
+    /// </summary>
     public void Skip() => delayed.Clear();
 
     /// <summary>Forgets the last match.</summary>
     public void Reset()
     {
         memory.AsSpan().Clear();
+        limiter?.Clear();
         delayed.Clear();
         View.Clear();
     }
 
-    Handicap HandicapAt(int level)
+    void Choose(ReadOnlySpan<float> observations)
     {
-        if (level is < 1 or > RolePolicy.Levels)
-            throw new ArgumentException($"the difficulty is {level}, but must be from 1 to {RolePolicy.Levels}");
-        if (policy.Handicaps is { } levels) return levels[level - 1];
-        if (level == RolePolicy.Levels) return default;
-        throw new PolicyException($"{policy.Source} has no difficulty levels, so it plays only at 5; export it again");
+        var outputs = policy.Network.Run(inputs.With(observations, limiter), View, memory, scratch);
+        if (temperature > 0) chooser.AddNoise(outputs, temperature);
+        chooser.Choose(outputs, View.Allowed, chosen);
     }
+
+    /// <summary>Settings that are refused change nothing.</summary>
+    void Adjust(int level, float share)
+    {
+        var handicap = policy.Handicaps.At(level, share);
+        int delay = Role.Masked ? 0 : Decisions(handicap.Delay); // a choice that comes late may have become illegal
+        if (delay != delayed.Decisions) delayed = new DelayLine(delay, actions.Length);
+        temperature = handicap.Temperature > 0 ? handicap.Temperature : policy.Samples ? 1 : 0;
+        (difficulty, strength) = (level, share);
+    }
+
+    static float Clamped(string name, float value) => float.IsNaN(value)
+        ? throw new ArgumentException($"'{name}' is NaN, but must be a number from 0 to 1")
+        : Math.Clamp(value, 0, 1);
 
     int Decisions(double seconds)
     {

@@ -7,16 +7,16 @@ sealed class Chooser
 
     readonly RolePolicy policy;
     readonly List<Field> fields;
-    readonly bool[] unbounded;
-    readonly int logits;
+    readonly bool[] unbounded; // for each amount
+    readonly int branches, logits;
     readonly Random random;
 
     /// <param name="fields">The actions in the game's order, in which branches and amounts may alternate.</param>
     public Chooser(RolePolicy policy, List<Field> fields, Random random)
     {
         (this.policy, this.fields, this.random) = (policy, fields, random);
-        unbounded = fields.Select(field => policy.Unbounded.Contains(field.Name)).ToArray();
-        logits = fields.Sum(field => field.Choices);
+        unbounded = fields.Where(field => !field.Whole).Select(field => policy.Unbounded.Contains(field.Name)).ToArray();
+        (branches, logits) = (fields.Count(field => field.Whole), fields.Sum(field => field.Choices));
     }
 
     /// <summary>Gumbel noise for each logit, whose largest is then a sample, and normal noise for each mean.</summary>
@@ -28,24 +28,38 @@ sealed class Chooser
     }
 
     /// <param name="allowed">The mask, or nothing.</param>
-    public void Choose(ReadOnlySpan<float> outputs, ReadOnlySpan<float> allowed, Span<float> actions)
+    /// <param name="chosen">Takes the index of each branch's choice, and then each amount on the network's scale.</param>
+    public void Choose(ReadOnlySpan<float> outputs, ReadOnlySpan<float> allowed, Span<float> chosen)
     {
-        int logit = 0, mean = logits;
-        for (int at = 0; at < fields.Count; at++)
+        for (int at = 0, logit = 0; at < branches; at++)
+        {
+            var branch = policy.Role.Actions[at];
+            chosen[at] = Best(branch, outputs, allowed, logit);
+            logit += branch.Choices;
+        }
+        for (int at = 0; at < unbounded.Length; at++)
+            chosen[branches + at] = unbounded[at] ? outputs[logits + at] : Math.Clamp(outputs[logits + at], -1, 1);
+    }
+
+    /// <summary>Puts what was chosen into the game's own order and numbers.</summary>
+    public void Translate(ReadOnlySpan<float> chosen, Span<float> actions)
+    {
+        for (int at = 0, branch = 0, amount = 0; at < fields.Count; at++)
         {
             var field = fields[at];
-            actions[at] = field.Whole ? Best(field, outputs, allowed, logit) : Amount(field, outputs[mean++], unbounded[at]);
-            logit += field.Choices;
+            actions[at] = field.Whole
+                ? field.Low + chosen[branch++]
+                : Amount(field, chosen[branches + amount], unbounded[amount++]);
         }
     }
 
-    static float Best(Field branch, ReadOnlySpan<float> outputs, ReadOnlySpan<float> allowed, int start)
+    static int Best(Field branch, ReadOnlySpan<float> outputs, ReadOnlySpan<float> allowed, int start)
     {
         int best = -1;
         for (int at = start, end = start + branch.Choices; at < end; at++)
             if ((allowed.IsEmpty || allowed[at] != 0) && (best < 0 || outputs[at] > outputs[best])) best = at;
         if (best < 0) throw new InvalidOperationException($"every choice of '{branch.Name}' is forbidden");
-        return branch.Low + (best - start);
+        return best - start;
     }
 
     static float Amount(Field field, float mean, bool isUnbounded)

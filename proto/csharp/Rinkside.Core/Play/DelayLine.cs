@@ -6,7 +6,9 @@ sealed class DelayLine
     readonly float[] queue; // oldest first
     bool isEmpty = true;
 
-    public DelayLine(int decisions, int width) => queue = new float[(decisions + 1) * width];
+    public DelayLine(int decisions, int width) => (Decisions, queue) = (decisions, new float[(decisions + 1) * width]);
+
+    public int Decisions { get; }
 
     public void Clear() => isEmpty = true;
 

@@ -53,6 +53,13 @@ public sealed class LocalMatch
 
     public bool HasBot(int seat = 0) => bots[seat] != null || holders[seat] > 0;
 
+    /// <summary>The bot that plays a seat by a policy, or null. Its strength and sliders last from match to match.</summary>
+    public Bot? BotAt(int seat = 0)
+    {
+        game.CheckSeat(seat);
+        return bots[seat];
+    }
+
     /// <summary>Puts a person's action in force, until it is set again or the next match starts.</summary>
     public void SetAction(string name, float value, int seat = 0)
     {

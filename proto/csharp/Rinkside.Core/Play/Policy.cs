@@ -9,7 +9,7 @@ namespace Rinkside.Play;
 public sealed class Policy
 {
     /// <summary>The newest format that this library reads.</summary>
-    public const int Format = 5;
+    public const int Format = 6;
 
     readonly Dictionary<string, RolePolicy> roles;
 
@@ -23,10 +23,14 @@ public sealed class Policy
         roles = file.Find("roles") is { } each
             ? each.Keys.ToDictionary(role => role, role => new RolePolicy(role, each[role]))
             : new() { [""] = new RolePolicy("", file) };
+        Sliders = roles.Values.SelectMany(role => role.Sliders).Distinct().ToArray();
     }
 
     /// <summary>The roles that it plays. In a game without roles, that is only the empty name.</summary>
     public IReadOnlyCollection<string> Roles => roles.Keys;
+
+    /// <summary>The names of the sliders that any of its roles has.</summary>
+    public IReadOnlyList<string> Sliders { get; }
 
     /// <summary>What messages call it.</summary>
     internal string Source { get; }

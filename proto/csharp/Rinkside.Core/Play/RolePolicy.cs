@@ -4,16 +4,11 @@ using Rinkside.Play.Reading;
 
 namespace Rinkside.Play;
 
-/// <param name="Delay">Seconds between seeing and acting.</param>
-/// <param name="Temperature">1 samples as in training, and 0 leaves the policy its own way.</param>
-readonly record struct Handicap(double Delay, float Temperature);
-
 /// <summary>One role's part of a file: what it was trained on, and its network.</summary>
 sealed class RolePolicy
 {
-    public const int Levels = 5;
-    const int MaxEntities = 256, MaxSide = 128; // the trainer's limits
-    const double MaxDelaySeconds = 60, MaxTickRate = 1e5;
+    const int MaxEntities = 256, MaxSide = 128, MaxDelay = 120; // the trainer's limits
+    const double MaxTickRate = 1e5;
 
     public RolePolicy(string role, Entry file)
     {
@@ -22,13 +17,17 @@ sealed class RolePolicy
         Choices = file["branches"].Items().Select(branch => branch["choices"].Texts(least: 1)).ToArray();
         Unbounded = file.Find("unbounded")?.Texts() ?? Array.Empty<string>();
         Role = ReadRole(role, file);
-        Network = new Network(file, Role);
+        Sliders = file.ItemsOf("sliders").Select(slider => slider.Text()).ToList();
+        if (file.Find("limits") is { } limits) Limits = new(limits["delay"].Int(0, MaxDelay), limits["hold"].Int(least: 1));
+        int lastChoice = Limits == null ? 0 : Role.Actions.Sum(field => field.Whole ? field.Choices : 1);
+        FlatWidth = Role.Observations.Count + Sliders.Count + lastChoice;
+        Network = new Network(file, Role, FlatWidth);
         Samples = file.Find("stochastic")?.Flag() ?? false;
-        Handicaps = file.Find("difficulties")?.Items(count: Levels).Select(ReadHandicap).ToArray();
+        Handicaps = new Handicaps(file);
         TickRate = file.Find("tick_rate")?.Number(0, MaxTickRate) ?? 0;
         DecisionTicks = file.Find("decision_ticks")?.Int() ?? 0;
         int amounts = Role.Actions.Count(field => !field.Whole);
-        Deviations = amounts > 0 && (Samples || Handicaps != null) ? file["deviations"].Floats(amounts) : new float[amounts];
+        Deviations = amounts > 0 && (Samples || Handicaps.CanWeaken) ? file["deviations"].Floats(amounts) : new float[amounts];
     }
 
     public string Source { get; }
@@ -44,14 +43,19 @@ sealed class RolePolicy
     /// <summary>The amounts that the network gives as they are, and not from -1 to 1.</summary>
     public string[] Unbounded { get; }
 
+    public List<string> Sliders { get; }
+    public HumanLimits? Limits { get; }
+
+    /// <summary>Of the network's <see cref="FlatInputs"/>.</summary>
+    public int FlatWidth { get; }
+
     public Network Network { get; }
     public bool Samples { get; }
 
     /// <summary>Of each amount's noise.</summary>
     public float[] Deviations { get; }
 
-    /// <summary>For each level from 1. An older file has none.</summary>
-    public Handicap[]? Handicaps { get; }
+    public Handicaps Handicaps { get; }
 
     /// <summary>0 if the run was older than this key, like the next.</summary>
     public double TickRate { get; }
@@ -92,7 +96,4 @@ sealed class RolePolicy
 
         static float Finite(double end) => (float)Math.Clamp(end, -float.MaxValue, float.MaxValue);
     }
-
-    static Handicap ReadHandicap(Entry level) =>
-        new(level["delay"].Number(0, MaxDelaySeconds), (float)level["temperature"].Number(0, float.MaxValue));
 }

@@ -11,7 +11,6 @@ const PROGRAM_SETTING := "rinkside/program"  # the editor's, as it differs betwe
 const RUNS := "res://runs"
 const BOTS := "res://bots"
 const DEFAULTS := "Default settings"
-const INTERRUPTED := 130  # the exit status after Stop
 
 var _experiment := OptionButton.new()
 var _changes := LineEdit.new()
@@ -23,6 +22,7 @@ var _findings := Findings.new()
 var _job := Job.new()
 var _watch_job := Job.new()
 var _command := ""  # that the job runs, or ran last
+var _new_run := ""
 var _has_answered := false
 
 
@@ -91,11 +91,10 @@ func _train() -> void:
 	DirAccess.make_dir_recursive_absolute(RUNS)
 	FileAccess.open(RUNS.path_join(".gdignore"), FileAccess.WRITE)
 	var now := Time.get_datetime_string_from_system().replace(":", "").replace("T", "-")
-	var run := ProjectSettings.globalize_path(RUNS.path_join(now))
-	EditorInterface.get_editor_settings().set_project_metadata("rinkside", "run", run)
+	_new_run = ProjectSettings.globalize_path(RUNS.path_join(now))
 	_curve.clear()
 	_progress.value = 0
-	_start("train", _game_words() + ["--stream", "--out", run], "Starting…")
+	_start("train", _game_words() + ["--stream", "--out", _new_run], "Starting…")
 
 
 func _stop() -> void:
@@ -133,6 +132,7 @@ func _on_event(fields: Dictionary) -> void:
 	if "message" in fields:
 		_findings.say(fields.message)
 	elif "charts" in fields:
+		_remember(fields.steps)
 		_status.text = fields.status
 		_progress.value = fields.done
 		if "results/return" in fields.charts:
@@ -142,8 +142,15 @@ func _on_event(fields: Dictionary) -> void:
 		_findings.show_check(fields)
 		_status.text = "No faults found." if fields.ok else "Fix these before training."
 	elif "policy" in fields:
+		_remember(fields.steps)
 		_findings.show_ending(fields)
 		_status.text = "Saved after %d steps." % fields.steps
+
+
+## A run replaces the last one only once it has learned something.
+func _remember(steps: int) -> void:
+	if steps and _run() != _new_run:
+		EditorInterface.get_editor_settings().set_project_metadata("rinkside", "run", _new_run)
 
 
 func _on_text(line: String) -> void:
@@ -157,7 +164,7 @@ func _on_text(line: String) -> void:
 func _on_ended(status: int) -> void:
 	if _status.text.ends_with("…"):
 		_status.text = ""
-	if status not in [0, INTERRUPTED] and not _has_answered:
+	if status not in [0, Job.INTERRUPTED] and not _has_answered:
 		var hint := "could not run '%s'. Name it under Editor Settings > Rinkside > Program."
 		_findings.say(hint % _program(), "Error", "fault")
 	elif _command == "export" and status == 0 and Install.edited_arena():
@@ -169,7 +176,7 @@ func _on_ended(status: int) -> void:
 func _update_buttons() -> void:
 	var is_busy := _job.is_running()
 	var has_policy := _run() and FileAccess.file_exists(_run().path_join("policy.safetensors"))
-	var is_training := is_busy and _command == "train" and _progress.value > 0
+	var is_training := is_busy and _command == "train" and _run() == _new_run
 	_buttons.Check.disabled = is_busy
 	_buttons.Train.disabled = is_busy
 	_buttons.Stop.disabled = not is_busy

@@ -8,6 +8,7 @@ signal event(fields: Dictionary)
 signal text(line: String)
 signal ended(status: int)
 
+const INTERRUPTED := 130  # the exit status of a command that was stopped
 const READ_BYTES := 65_536
 const NEWLINE := 10
 
@@ -40,7 +41,7 @@ func kill() -> void:
 		OS.kill(_process_info.pid)
 		_process_info = {}
 		set_process(false)
-		ended.emit(0)
+		ended.emit(INTERRUPTED)
 
 
 func _ready() -> void:

@@ -2,7 +2,7 @@ extends RefCounted
 ## One slot's instance of the arena's scene, which is reset or replaced for each match.
 
 signal finished
-## The game has reloaded or changed its scene. The arena still exists, but will not for long.
+## The game is reloading or changing its scene, whose nodes are still in the tree.
 signal leaving
 
 const Arena := preload("../arena.gd")
@@ -14,6 +14,7 @@ var arena: Arena
 var _index: int
 var _stage: Stage
 var _root: Node
+var _last_child: Node  # which is the first to leave the tree
 var _own_mode: Node.ProcessMode
 var _has_left := false
 
@@ -28,6 +29,7 @@ func _init(index: int, stage: Stage) -> void:
 func start(match_seed: int, options: Dictionary[String, float], step_ticks: int) -> void:
 	var can_reset := arena.has_method(&"reset") if is_instance_valid(arena) else true
 	await _stage.drain(step_ticks)
+	_stage.restore_time_scale()
 	seed(hash([match_seed, "global"]))
 	if _has_left or not can_reset:
 		_replace(match_seed, options)
@@ -57,7 +59,7 @@ func set_enabled(enabled: bool) -> void:
 
 func _replace(match_seed: int, options: Dictionary[String, float]) -> void:
 	if not _has_left and _root:
-		_root.tree_exiting.disconnect(_on_exiting)
+		_last_child.tree_exiting.disconnect(_on_exiting)
 		_root.free()
 	var nodes := _stage.instantiate()
 	_root = nodes[0]
@@ -68,7 +70,9 @@ func _replace(match_seed: int, options: Dictionary[String, float]) -> void:
 	_stage.place(_index, _root, arena)
 	_own_mode = _root.process_mode
 	arena.finished.connect(finished.emit)
-	_root.tree_exiting.connect(_on_exiting)
+	_last_child = Node.new()
+	_root.add_child(_last_child, false, Node.INTERNAL_MODE_BACK)
+	_last_child.tree_exiting.connect(_on_exiting)
 
 
 func _on_exiting() -> void:

@@ -6,6 +6,7 @@ extends RefCounted
 ## the options and the bots on unclaimed seats.
 
 const Client := preload("../link/client.gd")
+const DecisionLog := preload("decision_log.gd")
 const Limits := preload("../link/limits.gd")
 const Role := preload("role.gd")
 const Slot := preload("slot.gd")
@@ -78,6 +79,8 @@ func begin_step(players: Array[Client]) -> void:
 
 ## Put in force the commands whose delay is this many of the step's ticks.
 func obey_delayed(ticks_passed: int) -> void:
+	if DecisionLog.has_person:
+		_slots[0].decisions.read_keys()
 	if ticks_passed in _delayed:
 		for obey: Callable in _delayed[ticks_passed]:
 			obey.call()
@@ -96,6 +99,7 @@ func end_step() -> Array[Dictionary]:
 	var states := PackedFloat32Array()
 	var seats := PackedFloat32Array()
 	var places := PackedFloat32Array()
+	var decisions := _decisions() if DecisionLog.is_wanted else PackedFloat32Array()
 	for slot in _slots:
 		slot.end_step(_step_ticks)
 		states.append_array(slot.state_row)
@@ -110,7 +114,18 @@ func end_step() -> Array[Dictionary]:
 			vectors.append(_role_vector(role, at))
 	if _has_places:
 		vectors.append({id = _roles[-1].next_id(), values = places})
+	if decisions:
+		vectors.append({id = _roles[-1].next_id() + 1, values = decisions})
 	return vectors
+
+
+func _decisions() -> PackedFloat32Array:
+	var values := PackedFloat32Array()
+	for slot in _slots:
+		slot.decisions.end_step()
+		values.append(slot.index)
+		values.append_array(slot.decisions.row)
+	return values
 
 
 ## The last look is taken after the rest of this tick's scripts, but before what they have freed goes.

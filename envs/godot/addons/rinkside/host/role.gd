@@ -2,6 +2,7 @@ extends RefCounted
 ## The seats of one role, and how what they see and earn is laid out in its channels.
 
 const Arena := preload("../arena.gd")
+const DecisionLog := preload("decision_log.gd")
 const Layout := preload("../layout.gd")
 const Observer := preload("../observer.gd")
 
@@ -37,18 +38,11 @@ func rows(arena: Arena, holders: PackedInt32Array) -> Array:
 	var groups: Array = observer.new_rows() if observer.groups else NO_GROUPS
 	for seat in seats:
 		earned.write(arena.reward(seat), row)
-		if holders[seat] == CLIENT:
+		if holders[seat] == CLIENT or DecisionLog.is_wanted:
 			observer.write(arena, seat, observations, groups)
 		else:  # nobody reads what a scripted bot sees, so it stays zero and costs nothing
 			observer.skip(observations, groups)
 	return [observations, row] + groups if groups else [observations, row]
-
-
-func rewards(arena: Arena) -> PackedFloat32Array:
-	var row := PackedFloat32Array()
-	for seat in seats:
-		earned.write(arena.reward(seat), row)
-	return row
 
 
 ## A seat's part of a row of commands, as the arena's `act` takes it.

@@ -82,7 +82,7 @@ func _load(stage: Stage, matches: int) -> void:
 	var guard := CopyGuard.new() if matches > 1 else null
 	if guard:
 		get_tree().root.add_child(guard)
-		guard.guard(stage.scene, not sample[1].inputs.branches.is_empty())
+		guard.guard(stage.scene, not sample[1].rinkside_inputs.branches.is_empty())
 	var is_off_screen: bool = guard and sample[1].spacing and not stage.is_comparing
 	if not (RenderingServer.render_loop_enabled or is_off_screen):
 		_visibility.watch(get_tree())
@@ -92,6 +92,7 @@ func _load(stage: Stage, matches: int) -> void:
 		await get_tree().process_frame
 		await get_tree().physics_frame
 	_referee.declare()
+	stage.time_scale = Engine.time_scale
 	if guard:
 		guard.watch_autoloads()
 

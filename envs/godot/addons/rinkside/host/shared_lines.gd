@@ -23,7 +23,7 @@ static func is_addon(path: String) -> bool:
 	return path.begins_with((new().get_script() as Script).resource_path.get_base_dir().get_base_dir())
 
 
-## As "FILE:LINE: CODE", in the scripts that are loaded. An export may hold no source.
+## As "FILE:LINE: CODE", in the scripts that are loaded.
 static func find() -> PackedStringArray:
 	var uses := USES.duplicate()
 	for called in autoloads():
@@ -36,6 +36,8 @@ static func find() -> PackedStringArray:
 			var code := lines[at].get_slice("#", 0).strip_edges()
 			if pattern.search(code):
 				found.append("%s:%d: %s" % [path, at + 1, code])
+	if OS.has_feature("template") or OS.has_feature("dotnet"):
+		found.append("(the scripts of an export, and those in C#, cannot be searched)")
 	return found
 
 

@@ -7,6 +7,7 @@ extends RefCounted
 
 const Arena := preload("../arena.gd")
 const Copy := preload("copy.gd")
+const DecisionLog := preload("decision_log.gd")
 const Limits := preload("../link/limits.gd")
 const Reseeder := preload("reseeder.gd")
 const Role := preload("role.gd")
@@ -20,6 +21,7 @@ var index: int
 var arena: Arena
 var is_loading := false
 var has_bots := false
+var decisions: DecisionLog  # only while they are recorded
 
 var request: PackedFloat32Array  # that this match was started with
 var holders: PackedInt32Array
@@ -93,6 +95,8 @@ func start(new_request: PackedFloat32Array, new_holders: PackedInt32Array, step_
 	_copy.set_enabled(false)
 	await _copy.start(int(request[Table.SEED]), options, step_ticks)
 	arena = _copy.arena
+	if DecisionLog.is_wanted:
+		decisions = DecisionLog.new(arena)
 	is_loading = false
 
 
@@ -109,7 +113,7 @@ func stop(cause: Table.End) -> void:
 		end = cause
 		_write_state()
 		_look()
-		arena.inputs.release_all()
+		arena.rinkside_inputs.release_all()
 		_copy.set_enabled(false)
 
 
@@ -131,7 +135,7 @@ func play_bots() -> void:
 ## Put a player's row of commands in force on those of its seats that no bot holds.
 func obey(seats: PackedInt32Array, commands: PackedFloat32Array) -> void:
 	for seat in seats:
-		if holders[seat] == Table.CLIENT and _acting[seat]:
+		if holders[seat] == Table.CLIENT and _acting[seat] and seat not in arena.person_seats:
 			arena.obey(seat, _role_at[seat].action(commands, seat))
 
 
@@ -152,15 +156,9 @@ func end_step(step_ticks: int) -> void:
 		_look()
 
 
-## The match ends where it stands. Its nodes have left the tree, so it keeps its last observations.
 func _on_leaving() -> void:
-	if end == Table.End.RUNNING and not _starting:
-		end = Table.End.FINISHED
-		_write_state()
-		_write_seats()
-		for at in _roles.size():
-			role_rows[at][1] = _roles[at].rewards(arena)
-		arena.inputs.release_all()
+	if not _starting:
+		stop(Table.End.FINISHED)
 
 
 func _look() -> void:
@@ -191,7 +189,7 @@ func _write_seats() -> void:
 	for seat in holders.size():
 		var acting := end == Table.End.RUNNING and arena.is_acting(seat)
 		if _acting[seat] and not acting:
-			arena.inputs.release(seat)
+			arena.rinkside_inputs.release(seat)
 		_acting[seat] = int(acting)
 		seats_row.append(holders[seat])
 		seats_row.append(_acting[seat])

@@ -2,6 +2,7 @@ extends Node
 ## Puts the arena's scene into the tree: alone as the main scene, or as copies that cannot touch.
 
 const Arena := preload("../arena.gd")
+const DecisionLog := preload("decision_log.gd")
 const Reseeder := preload("reseeder.gd")
 
 const COLUMNS := 16  # of copies that share a world
@@ -10,6 +11,7 @@ var scene: PackedScene
 var is_alone: bool
 ## Whether the launcher is comparing copies with a scene that is alone.
 var is_comparing: bool
+var time_scale := 0.0  # once the game has started
 
 var _parents: Array[Node] = []  # of each copy
 
@@ -36,6 +38,7 @@ func instantiate() -> Array[Node]:
 		var hint := "The project setting rinkside/arena_scene names the scene of a match."
 		push_error(message % [scene.resource_path, arenas.size(), hint])
 	arenas[0].hosted = true
+	arenas[0].person_seats = [0] if DecisionLog.has_person else []
 	return [root, arenas[0]]
 
 
@@ -66,6 +69,12 @@ func drain(step_ticks: int) -> void:
 			await tree.process_frame
 			await tree.physics_frame
 		tree.paused = false
+
+
+## Undo any slow motion at the end of the last match. The first match's own scale is the game's.
+func restore_time_scale() -> void:
+	if is_alone and time_scale:
+		Engine.time_scale = time_scale
 
 
 func _new_parent() -> Node:

@@ -10,6 +10,7 @@ enum { REQUEST = 1, HOLDERS = 2, COMMANDS = 3 }
 enum { NUMBER, SEED, DELAY, OPTIONS }
 
 const Arena := preload("../arena.gd")
+const DecisionLog := preload("../host/decision_log.gd")
 const Limits := preload("limits.gd")
 const Role := preload("../host/role.gd")
 
@@ -24,6 +25,9 @@ static func game(arena: Arena, roles: Array[Role]) -> Dictionary:
 	if has_places(arena):
 		var places := _channel(roles[-1].next_id(), "seats:places", ["place"], [arena.seats])
 		channels.append(places.merged({kind = PLACES_KIND}))
+	if DecisionLog.is_wanted:
+		var names := arena.action_fields.map(func(field: Dictionary) -> String: return _command(field).name)
+		channels.append(_channel(roles[-1].next_id() + 1, "seats:decisions", names, [arena.seats]))
 	return {
 		name = arena.game_name,
 		rules_version = arena.rules_version,

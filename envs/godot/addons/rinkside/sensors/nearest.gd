@@ -33,7 +33,7 @@ func declaration() -> Dictionary:
 
 
 func read() -> Array:
-	var arena := Arena.of(_sensor)
+	var arena := Arena.nearest_to(_sensor)
 	if not arena.started.is_connected(_forget):
 		arena.started.connect(_forget)
 	var to_local: Variant = _sensor.frame().affine_inverse()
@@ -105,5 +105,5 @@ static func _members_of(arena: Arena, group: StringName) -> Array:
 	if group not in _members:
 		_members[group] = {}
 		for node in arena.get_tree().get_nodes_in_group(group):
-			_members[group].get_or_add(Arena.of(node), []).append(node)
+			_members[group].get_or_add(Arena.nearest_to(node), []).append(node)
 	return _members[group].get(arena, [])

@@ -12,14 +12,14 @@ const COLOUR := Color(1.0, 0.75, 0.2, 0.8)
 
 ## List it among its arena's sensors until it leaves the tree.
 static func register(sensor: Node) -> void:
-	var arena := Arena.of(sensor)
+	var arena := Arena.nearest_to(sensor)
 	if Engine.is_editor_hint() or not arena:
 		return
 	var seat := _seat_of(sensor)
 	if seat >= arena.seats:
 		var message := "Rinkside: %s is for seat %d, but the arena's last seat is %d"
 		push_error(message % [sensor.get_path(), seat, arena.seats - 1])
-	var own: Dictionary = arena.sensors.get_or_add(seat, {})
+	var own: Dictionary = arena.rinkside_sensors.get_or_add(seat, {})
 	var called := sensor.name.to_snake_case().validate_node_name()
 	own.get_or_add(called, []).append(sensor)
 	sensor.tree_exiting.connect(_unregister.bind(sensor, own, called), CONNECT_ONE_SHOT)

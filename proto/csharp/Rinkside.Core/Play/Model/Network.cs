@@ -3,7 +3,7 @@ using Rinkside.Play.Reading;
 namespace Rinkside.Play.Model;
 
 /// <summary>
-/// One role's network. Its features are the scaled observations, each grid's, each list's and the
+/// One role's network. Its features are the scaled flat list, each grid's, each list's and the
 /// memory. Reading it checks every size, so that running it cannot fail.
 /// </summary>
 sealed class Network
@@ -16,13 +16,12 @@ sealed class Network
     readonly Linear head;
     readonly int seen; // the features before the memory
 
-    public Network(Entry file, Role role)
+    public Network(Entry file, Role role, int flatWidth)
     {
-        int observations = role.Observations.Count;
-        scale = new Scale(file["scale"], observations);
+        scale = new Scale(file["scale"], flatWidth);
         grids = role.Grids.Select(grid => new GridEncoder(file["encoders"][grid.Name], grid)).ToArray();
-        lists = role.Entities.Select(list => new EntityEncoder(file["encoders"][list.Name], list, observations)).ToArray();
-        seen = observations + grids.Sum(grid => grid.Features) + lists.Sum(list => list.Features);
+        lists = role.Entities.Select(list => new EntityEncoder(file["encoders"][list.Name], list, flatWidth)).ToArray();
+        seen = flatWidth + grids.Sum(grid => grid.Features) + lists.Sum(list => list.Features);
         MemorySize = file.Find("memory")?.Int() ?? 0;
         if (MemorySize > 0) gru = new Gru(file["gru"], seen, MemorySize);
 
@@ -39,23 +38,23 @@ sealed class Network
     public int MemorySize { get; }
 
     /// <summary>Advances the memory, and returns the logits and the means, which lie in the scratch memory.</summary>
-    public Span<float> Run(ReadOnlySpan<float> observations, View view, Span<float> memory, Scratch scratch)
+    public Span<float> Run(ReadOnlySpan<float> flat, View view, Span<float> memory, Scratch scratch)
     {
         scratch.Reset();
         var values = scratch.Take(seen + MemorySize);
-        Encode(observations, view, values, scratch);
+        Encode(flat, view, values, scratch);
         gru?.Advance(values, memory, scratch);
         memory.CopyTo(values[seen..]);
         foreach (var layer in hidden) values = layer.Apply(values, scratch.Take(layer.Room));
         return head.Apply(values, scratch);
     }
 
-    void Encode(ReadOnlySpan<float> observations, View view, Span<float> features, Scratch scratch)
+    void Encode(ReadOnlySpan<float> flat, View view, Span<float> features, Scratch scratch)
     {
-        var scaled = scratch.Take(observations.Length);
-        scale.Apply(observations, scaled);
+        var scaled = scratch.Take(flat.Length);
+        scale.Apply(flat, scaled);
         scaled.CopyTo(features);
-        var rest = features[observations.Length..];
+        var rest = features[flat.Length..];
         for (int at = 0; at < grids.Length; at++)
         {
             grids[at].Encode(view.Cells[at], rest, scratch);
