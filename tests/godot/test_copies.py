@@ -158,6 +158,7 @@ def test_a_match_starts_clean(project, monkeypatch, slots, ticks):
             env.act(rng.uniform(-1, 1, (slots, 1)).astype(np.float32))
             begun, due = due, env.step()
             firsts += link.board["observations"][begun, 0].tolist()
+        assert link.board["rewards"]["entries"].ravel().tolist() == [1] * slots
     assert set(firsts) == {(0, 0, 200)}
 
 

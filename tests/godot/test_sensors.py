@@ -16,6 +16,7 @@ from tests.godot.engine import edit, use_scene
 pytestmark = pytest.mark.godot
 
 NOTHING, TURN, VANISH = range(3)
+NEAR = (1 - 60 / 500) ** 3
 
 
 @contextlib.contextmanager
@@ -55,13 +56,19 @@ def test_rays_a_grid_and_the_nearest_see_their_own_copy_and_turn_with_their_body
             [ahead],
             [right],
         )
-        foe = [1, 0, 60, 3, 0, 60, 2] if flat else [1, 60, 0, 0, 0, 0, -3, 60, 2]
+        foe = (
+            [1, 0, 60, 3, 0, 60, 0, NEAR, 2] if flat else [1, 60, 0, 0, 0, 0, -3, 60, NEAR, 0, 0, 2]
+        )
         assert as_values(seen["nearest"]) == pytest.approx(np.array([foe, [0] * len(foe)]))
 
         seen = step(TURN)
         assert seen["observations"].tolist() == pytest.approx([55, 150, 150, 100, 1, 0, 0, 0])
         assert cells(seen["grid"], "layer_1") == [left]
-        foe = [1, 60, 0, 0, -3, 60, 2] if flat else [1, 0, 0, -60, -3, 0, 0, 60, 2]
+        foe = (
+            [1, 60, 0, 0, -3, 60, NEAR, 0, 2]
+            if flat
+            else [1, 0, 0, -60, -3, 0, 0, 60, 0, 0, -NEAR, 2]
+        )
         assert as_values(seen["nearest"])[0] == pytest.approx(foe, abs=1e-3)
 
         seen = step(VANISH)

@@ -5,6 +5,7 @@ var body := CharacterBody2D.new()
 var ray := RayCast2D.new()
 var debris := Node.new()
 var disarmed := false
+var entries := 0
 
 
 func _init() -> void:
@@ -17,6 +18,9 @@ func _ready() -> void:
 	trap.body_entered.connect(_on_trapped)
 	_add(trap, Vector2(100, 0))
 	_add(StaticBody2D.new(), Vector2(205, 0))
+	var doorway := Area2D.new()  # which the wall enters only once
+	doorway.body_entered.connect(func(_wall: Node) -> void: entries += 1)
+	_add(doorway, Vector2(208, 0))
 	_add(body, Vector2.ZERO)
 	ray.target_position = Vector2(500, 0)
 	body.add_child(ray)
@@ -45,7 +49,7 @@ func act(_seat: int, action: Dictionary) -> void:
 
 
 func reward(_seat: int) -> Dictionary:
-	return {far = body.position.x}
+	return {entries = entries}
 
 
 func _on_trapped(_body: Node) -> void:

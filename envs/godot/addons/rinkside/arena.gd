@@ -58,7 +58,8 @@ var grids: Array[Dictionary] = []
 var entity_lists: Array[Dictionary] = []
 var bot_seats: PackedInt32Array = []
 var person_seats: PackedInt32Array = []  # while `rinkside record person` runs
-# These two have a prefix, since a game is likely to want the plain names.
+# These have a prefix, since a game is likely to want the plain names.
+var rinkside_start_tick := Engine.get_physics_frames()
 var rinkside_inputs := InputActions.new()
 ## By seat, and then by the name of what each observes.
 var rinkside_sensors: Dictionary[int, Dictionary] = {}
@@ -133,6 +134,11 @@ func is_driven(seat: int) -> bool:
 	return (hosted and seat not in person_seats) or seat in bot_seats
 
 
+## The game time since the match started.
+func match_seconds() -> float:
+	return float(Engine.get_physics_frames() - rinkside_start_tick) / Engine.physics_ticks_per_second
+
+
 func team_of(seat: int) -> int:
 	return teams[seat] if teams else seat
 
@@ -187,6 +193,7 @@ func start(match_seed := randi(), with_reset := true) -> void:
 	results.fill(0)
 	places = results.duplicate()
 	running = true
+	rinkside_start_tick = Engine.get_physics_frames()
 	rinkside_inputs.release_all()
 	if with_reset and has_method(&"reset"):
 		call(&"reset")

@@ -16,6 +16,8 @@ var _stage: Stage
 var _root: Node
 var _last_child: Node  # which is the first to leave the tree
 var _own_mode: Node.ProcessMode
+var _is_enabled: bool
+var _scenery := []
 var _has_left := false
 
 
@@ -50,11 +52,18 @@ func start(match_seed: int, options: Dictionary[String, float], step_ticks: int)
 func wake() -> void:
 	set_enabled(true)
 	Settle.settle(_root)
+	arena.rinkside_start_tick = Engine.get_physics_frames()
 
 
 func set_enabled(enabled: bool) -> void:
-	if not _has_left:
-		_root.process_mode = _own_mode if enabled else Node.PROCESS_MODE_DISABLED
+	if _has_left or enabled == _is_enabled:
+		return
+	_is_enabled = enabled
+	if not enabled:
+		_scenery = Settle.keep_scenery(_root)
+	_root.process_mode = _own_mode if enabled else Node.PROCESS_MODE_DISABLED
+	if enabled:
+		Settle.release_scenery(_scenery)
 
 
 func _replace(match_seed: int, options: Dictionary[String, float]) -> void:
@@ -65,6 +74,7 @@ func _replace(match_seed: int, options: Dictionary[String, float]) -> void:
 	_root = nodes[0]
 	arena = nodes[1]
 	_has_left = false
+	_is_enabled = true
 	arena.random.seed = hash([match_seed, "ready"])
 	arena.options.merge(options, true)
 	_stage.place(_index, _root, arena)

@@ -1,7 +1,31 @@
 extends RefCounted
-## Brings physics up to date with a scene that was reset, before its first observation.
+## Carries a scene's physics from one match to the next, while the scene is disabled in between.
 
 
+## Lets its areas and static bodies stay in physics while it is disabled, and returns those.
+##
+## On its return an area would report the floor that it stands on as having just entered, at once or
+## when it next moves. A reset in the real game never does that.
+static func keep_scenery(root: Node) -> Array:
+	var kept := []
+	for node in root.find_children("*", "CollisionObject2D", true, false):
+		if node is Area2D or node is StaticBody2D:
+			_keep(PhysicsServer2D, node, node is Area2D, kept)
+	for node in root.find_children("*", "CollisionObject3D", true, false):
+		if node is Area3D or node is StaticBody3D:
+			_keep(PhysicsServer3D, node, node is Area3D, kept)
+	return kept
+
+
+## Once the scene is enabled again, since the game may disable them itself.
+static func release_scenery(kept: Array) -> void:
+	for node: Variant in kept:
+		if is_instance_valid(node):
+			node.disable_mode = node.DISABLE_MODE_REMOVE
+	kept.clear()
+
+
+## After a reset, and before the first observation.
 static func settle(root: Node) -> void:
 	var casts: Array[Node] = []
 	for node in root.find_children("*", "Node2D", true, false):
@@ -21,6 +45,14 @@ static func settle(root: Node) -> void:
 			cast.force_raycast_update()
 		elif cast.shape:
 			cast.force_shapecast_update()
+
+
+static func _keep(server: Object, node: Node, is_area: bool, kept: Array) -> void:
+	var rid: RID = node.get_rid()
+	var space: RID = server.area_get_space(rid) if is_area else server.body_get_space(rid)
+	if space.is_valid() and node.disable_mode == node.DISABLE_MODE_REMOVE:
+		node.disable_mode = node.DISABLE_MODE_KEEP_ACTIVE
+		kept.append(node)
 
 
 ## Physics ignores a rigid body's new position, and takes a character's as a motion for the next

@@ -5,6 +5,7 @@ extends RefCounted
 const Arena := preload("../arena.gd")
 
 const CIRCLE_LINES := 48
+const NEARNESS_POWER := 3  # so that what is about to touch it stands out from the rest
 const VELOCITIES: Array[StringName] = [&"velocity", &"linear_velocity"]
 
 ## By group, then by arena: the nodes that belong to it. All copies share one search each tick.
@@ -26,7 +27,7 @@ func _init(sensor: Node, zero: Variant) -> void:
 func declaration() -> Dictionary:
 	if not _sensor.group:
 		push_error("Rinkside: %s names no group" % _sensor.get_path())
-	var example := {offset = _zero, velocity = _zero, distance = 0.0}
+	var example := {offset = _zero, velocity = _zero, distance = 0.0, nearness = _zero}
 	for property: String in _sensor.properties:
 		example[property] = 0.0
 	return {most = _sensor.most, example = example}
@@ -46,6 +47,7 @@ func read() -> Array:
 		var offset: Variant = to_local * place
 		var velocity: Variant = to_local * (place + _velocity(node, places)) - offset
 		var entity := {offset = offset, velocity = velocity, distance = pair[0]}
+		entity.nearness = offset.normalized() * (1 - pair[0] / _sensor.radius) ** NEARNESS_POWER
 		for property: String in _sensor.properties:
 			entity[property] = _number(node, property)
 		entities.append(entity)
