@@ -32,7 +32,9 @@ def win_rate(config, policy, matches):
     player = contestant(policy.changed(stochastic=False), game)
     slots = slots_for(matches, exam.endpoint.matches)
     with connect(dataclasses.replace(exam.endpoint, matches=slots)) as link:
-        return evaluate(game, link, player, exam.opponent, matches).win_rate
+        return evaluate(
+            game, link, player, contestant(exam.opponent, game, seed=0), matches
+        ).win_rate
 
 
 def steps_to(goal, experiment, words, first):

@@ -100,6 +100,7 @@ class Game:
     training_options: Mapping[str, float] = field(default_factory=dict)  # in training, these win
     objective: str | None = None  # the term that measures success, in a game with nothing to win
     unreported: tuple[str, ...] = ()  # terms that teach, but are no part of a reported return
+    counters: tuple[str, ...] = ()  # channels that no rule reads, and so a replay may lack
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # amounts map onto them
     roles: Mapping[str, Game] = field(default_factory=dict)
     role: str = ""  # the one that this describes

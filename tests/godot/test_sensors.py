@@ -1,6 +1,7 @@
 """Sensor nodes and input actions, which connect a game without changing its scripts."""
 
 import contextlib
+import re
 
 import numpy as np
 import pytest
@@ -134,3 +135,11 @@ def test_a_mistake_with_input_actions_is_named(project, old, new, words):
     command = godot_command(use_scene(project, "arena_scene", "walker"))
     with pytest.raises(GameError, match=words), connect(Endpoint(command)) as link:
         list(link.play(matches=1))
+
+
+def test_the_editor_knows_what_each_sensor_extends_and_so_offers_it(project):
+    classes = (project / ".godot/global_script_class_cache.cfg").read_text()
+    bases = re.findall(
+        r'"base": &"(\w*)",\n"class": &"Rinkside(?:Rays|Grid|Nearest|Camera)', classes
+    )
+    assert sorted(bases) == ["RinksideSensor2D"] * 4 + ["RinksideSensor3D"] * 4

@@ -23,5 +23,14 @@ def _task() -> Task:
     return PolyPuckTask()
 
 
-GAME = Game(INFO, SPACES, REWARDS, _simulation, _task, RATINGS, position=("own.x", "own.y"))
+GAME = Game(
+    INFO,
+    SPACES,
+    REWARDS,
+    _simulation,
+    _task,
+    RATINGS,
+    position=("own.x", "own.y"),
+    counters=("uses",),
+)
 DOUBLES = replace(GAME, info=DOUBLES_INFO, spaces=DOUBLES_SPACES, ratings={})

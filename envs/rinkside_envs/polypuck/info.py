@@ -47,6 +47,7 @@ def _info(name: str, pairs: int) -> GameInfo:
                 cell_id=16,
                 changes_with=(("score", "damage"),),
             ),
+            Channel(17, "uses", (counter("dashes"), counter("fireballs")), (seats,)),
         ),
         commands=(
             Field("x", -COMMAND_RANGE, COMMAND_RANGE),

@@ -89,8 +89,10 @@ def _use_ability(match: Match, seat: int, ability: float) -> None:
     ready_at, tick = match.ready_at[seat], match.clock.tick
     if ability == Ability.DASH.value and tick >= ready_at.dash:
         ready_at.dash = tick + rules.DASH_COOLDOWN_TICKS
+        match.uses[seat].dashes += 1
     elif ability == Ability.FIREBALL.value and tick >= ready_at.fireball:
         ready_at.fireball = tick + rules.FIREBALL_COOLDOWN_TICKS
+        match.uses[seat].fireballs += 1
         fireball, paddle = match.fireballs[seat], match.paddles[seat]
         fireball.x, fireball.y, fireball.flying = paddle.x, paddle.y, 1
 

@@ -84,4 +84,6 @@ REWARDS = {
     "goal": 0.5,
     "win": 0.0,
     "touch": 0.0,
+    "dash": 0.0,
+    "fireball": 0.0,
 }

@@ -34,6 +34,7 @@ class Matches(NamedTuple):
     score: Records
     moods: Records
     blocks: Records
+    uses: Records
 
 
 class Match(NamedTuple):
@@ -49,6 +50,7 @@ class Match(NamedTuple):
     score: PerSeat
     moods: PerSeat
     blocks: Record  # the whole grid: blocks.health[row, column]
+    uses: PerSeat
     pair: int
     home_y: float  # where this pair's paddles start
 
@@ -73,6 +75,7 @@ def match_in(matches: Matches, slot: int, pair: int) -> Match:
         (matches.score[slot, 0], matches.score[slot, 1]),
         (matches.moods[slot, 0], matches.moods[slot, 1]),
         matches.blocks[slot],
+        (matches.uses[slot, left], matches.uses[slot, right]),
         pair,
         DOUBLES_HOME_Y * (pairs_in(matches) - 1 - 2 * pair),
     )

@@ -41,6 +41,8 @@ def _tally(matches: Matches, slots: Ints, seats: Ints, out: Floats) -> None:
         out[player, 3] = own.goals - rival.goals
         out[player, 4] = match.seats[seat].result
         out[player, 5] = own.touches
+        if out.shape[1] > 7:  # a user's task may ask for only the first six
+            out[player, 6], out[player, 7] = match.uses[seat].dashes, match.uses[seat].fireballs
 
 
 @jit

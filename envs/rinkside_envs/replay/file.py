@@ -135,7 +135,8 @@ def _snapshots_in(match: pb.Match, game: Game) -> list[Snapshot]:
         state = state | fitting
         snapshots.append(Snapshot(snapshot.tick, state))
     for channel in game.info.state_channels:
-        _require(channel.name in match.snapshots[0].arrays, f"it starts without {channel.name!r}")
+        is_there = channel.name in (*match.snapshots[0].arrays, *game.counters)
+        _require(is_there, f"it starts without {channel.name!r}")
         _check_values(channel, b"".join({each.state[channel.name] for each in snapshots}))
     return snapshots
 

@@ -85,6 +85,8 @@ def _observations(survey: Survey) -> tuple[Level, str]:
         changed = np.count_nonzero(survey.low != survey.high)
         return Level.OK, f"{changed:,} of {len(names):,} changed"
     stuck = listed([f"{names[index]} (always {survey.low[index]:g})" for index in survey.constant])
+    if not survey.has_constant_inputs:
+        return Level.WARNING, f"these features of entities never changed: {stuck}"
     return _unseen(survey, f"constant, so of no use to a bot: {stuck}")
 
 

@@ -109,6 +109,20 @@ class Survey:
         return np.flatnonzero(self._needed_inputs & (self.low >= self.high)).astype(np.int32)
 
     @property
+    def constant_features(self) -> list[str]:
+        """Of entities. A sensor's list has some that may well never change, such as a velocity."""
+        features = {name for view in self.views.values() for name in view.features}
+        return [self.names[index] for index in self.constant if self.names[index] in features]
+
+    @property
+    def has_constant_inputs(self) -> bool:
+        """Apart from features of a list in which others have changed."""
+        lists = {name.rpartition(".")[0] for name in self.constant_features}
+        changed = np.compress(self.low < self.high, self.names).tolist()
+        alive = {name.rpartition(".")[0] for name in changed}
+        return len(self.constant) > len(self.constant_features) or not lists <= alive
+
+    @property
     def silent(self) -> Ints:
         """The reward terms that should have fired by now, and have not."""
         return np.flatnonzero(self._needed_terms & ~self.fired).astype(np.int32)
@@ -136,7 +150,7 @@ class Survey:
 
     def _has_seen_all(self) -> bool:
         long_enough = self.link.realtime or self.steps >= MIN_STEPS
-        unseen = self.constant.size + self.silent.size + np.count_nonzero(~self.has_ended)
+        unseen = self.has_constant_inputs + self.silent.size + np.count_nonzero(~self.has_ended)
         return long_enough and not unseen
 
     def _note_starts(self, slots: Ints) -> None:

@@ -20,6 +20,7 @@ class RoleView:
         )
         self.names = [prefix + name for name in names]
         self.counts = [f"{prefix}{each.name}.count" for each in spaces.entities]
+        self.features = [f"{prefix}{e.name}.{name}" for e in spaces.entities for name in e.features]
         self._choices = [f"{prefix}{b}={c}" for b, each in spaces.actions.items() for c in each]
         self._allowed = np.full(len(self._choices), not spaces.masked)  # by any mask
         self._inputs = np.empty((players, len(spaces.observations)), np.float32)

@@ -82,6 +82,11 @@ def only_imitates(settings: Settings) -> bool:
     return bool(settings.imitate) and not paid
 
 
+def judging_weights(settings: Settings, game: Game) -> dict[str, float]:
+    """For an exam or an evaluation. A run that only imitates is judged by the game's own."""
+    return dict(game.rewards if only_imitates(settings) else settings.rewards)
+
+
 def scripts(info: GameInfo) -> tuple[str, ...]:
     """The players that need no policy: the game's bots, and one that acts at random."""
     return tuple(dict.fromkeys((*info.bots, RANDOM)))

@@ -11,6 +11,7 @@ from rinkside_rl.config.resolution import (
     NOBODY,
     exam_opponent,
     has_opponent,
+    judging_weights,
     match_limit,
     most_matches,
     scripts,
@@ -72,7 +73,7 @@ class ExamConfig(NamedTuple):
             return None
         endpoint = locate(settings, match_limit(settings, game))
         fixed = {role: player for role, player in settings.roles.items() if player != TRAIN}
-        terms = settings.options, settings.rewards, fixed
+        terms = settings.options, judging_weights(settings, game), fixed
         return cls(endpoint, opponent, exam.matches, exam.seconds, *terms)
 
 

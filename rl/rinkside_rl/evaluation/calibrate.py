@@ -15,6 +15,7 @@ from rinkside_rl.config.resolution import (
     IDLE,
     NOBODY,
     has_opponent,
+    judging_weights,
     match_limit,
     usual_opponent,
 )
@@ -101,7 +102,7 @@ def _measure(
                 seed=seed,
                 max_steps=step_limit([policy]),
                 roles=policy.trained,
-                rewards=settings.rewards,
+                rewards=judging_weights(settings, game),
                 options=settings.options,
             )
             print(

@@ -116,6 +116,7 @@ def test_a_held_dash_fires_whenever_it_is_ready():
     assert rink["ready_at"]["dash"][0].tolist() == [120, 0]
     rink.run(91)
     assert rink["ready_at"]["dash"][0].tolist() == [240, 0]
+    assert rink["uses"]["dashes"][0].tolist() == [2, 0]
 
 
 @pytest.mark.parametrize("seat", [0, 1])

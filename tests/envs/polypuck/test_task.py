@@ -104,6 +104,7 @@ def test_an_action_is_an_anchor_plus_an_offset(action, expected):
 def test_tallies_are_the_natural_totals():
     rink = empty_rink(goals_to_win=2)
     rink["score"][0] = [(1, 7, 4), (1, 5, 9)]
+    rink["uses"][0, 0] = (3, 2)
     rink.run(90)  # the puck spends 78 ticks on seat 1's half, then scores
     assert dict(zip(GAME.rewards, tally(rink, 0)[0], strict=True)) == {
         "puck_side": 13,
@@ -112,5 +113,7 @@ def test_tallies_are_the_natural_totals():
         "goal": 1,
         "win": 1,
         "touch": 4,
+        "dash": 3,
+        "fireball": 2,
     }
-    assert tally(rink, 1)[0].tolist() == [-13, 5, 7, -1, -1, 9]
+    assert tally(rink, 1)[0].tolist() == [-13, 5, 7, -1, -1, 9, 0, 0]

@@ -145,7 +145,7 @@ def test_with_every_weight_at_0_a_run_only_imitates(teacher, tmp_path):
     assert "exists already" in rinkside("record", *teacher, "--out", file, status=2).stderr
     words = ECHO, f"imitate={file}", "rewards.reward=0", "--out", tmp_path / "run"
     result = rinkside_json("train", *words)
-    assert (result["steps"], result["exam"]["terms"]) == (400, {"reward": 20})
+    assert (result["steps"], result["exam"]["mean_return"]) == (400, 20)
     with (
         pytest.raises(UserError, match="was recorded in Echo"),
         prepare(None, [f"imitate={file}"], out=None, resume=None),

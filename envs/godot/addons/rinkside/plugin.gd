@@ -12,7 +12,7 @@ func _enter_tree() -> void:
 	_add_scene_setting()
 	_add_program_setting()
 	_dock = Dock.new()
-	add_control_to_dock(DOCK_SLOT_RIGHT_UL, _dock)
+	add_control_to_dock(DOCK_SLOT_RIGHT_BL, _dock)  # beside the inspector, its tab would be out of sight
 
 
 func _exit_tree() -> void:

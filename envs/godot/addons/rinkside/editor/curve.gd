@@ -3,7 +3,7 @@ extends Control
 ## Draws the mean return of a run's training matches against its steps.
 
 const PADDING := 6.0
-const HEIGHT := 130.0
+const HEIGHT := 100.0
 
 var _points := PackedVector2Array()
 
@@ -25,7 +25,7 @@ func add(steps: float, mean_return: float) -> void:
 func _draw() -> void:
 	draw_rect(Rect2(Vector2.ZERO, size), get_theme_color(&"dark_color_2", &"Editor"))
 	if _points.size() < 2:
-		_write("The return appears here during training.", size.y / 2)
+		_write("The return is drawn here.", size.y / 2)
 		return
 	var span := Rect2(_points[0], Vector2.ZERO)
 	for point in _points:

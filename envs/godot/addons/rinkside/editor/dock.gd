@@ -94,7 +94,8 @@ func _train() -> void:
 	_new_run = ProjectSettings.globalize_path(RUNS.path_join(now))
 	_curve.clear()
 	_progress.value = 0
-	_start("train", _game_words() + ["--stream", "--out", _new_run], "Starting…")
+	var words := _game_words().filter(func(word: String) -> bool: return not word.begins_with("--allow="))
+	_start("train", words + ["--stream", "--out", _new_run], "Starting…")
 
 
 func _stop() -> void:
@@ -120,6 +121,7 @@ func _start(command: String, words: Array, status: String) -> void:
 	if command != "export":
 		EditorInterface.save_all_scenes()
 		_findings.clear()
+	_findings.scroll_following = command != "check"
 	_command = command
 	_has_answered = false
 	_status.text = status

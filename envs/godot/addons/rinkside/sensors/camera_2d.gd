@@ -1,6 +1,6 @@
 @tool
 class_name RinksideCamera2D
-extends "sensor_2d.gd"
+extends RinksideSensor2D
 ## A bot sees a small picture of the world around it. Training then needs a display, such as Xvfb.
 
 const Camera := preload("camera.gd")

@@ -1,6 +1,6 @@
 @tool
 class_name RinksideCamera3D
-extends "sensor_3d.gd"
+extends RinksideSensor3D
 ## A bot sees a small picture along its forward direction, -z. Training then needs a display, such as Xvfb.
 
 const Camera := preload("camera.gd")

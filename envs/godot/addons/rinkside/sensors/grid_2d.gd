@@ -1,6 +1,6 @@
 @tool
 class_name RinksideGrid2D
-extends "sensor_2d.gd"
+extends RinksideSensor2D
 ## A grid of cells around it. A bot sees which physics layers occupy each cell.
 
 const Grid := preload("grid.gd")

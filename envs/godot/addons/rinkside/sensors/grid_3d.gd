@@ -1,6 +1,6 @@
 @tool
 class_name RinksideGrid3D
-extends "sensor_3d.gd"
+extends RinksideSensor3D
 ## A grid of cells around it, from above. A bot sees which physics layers occupy each cell.
 
 const Grid := preload("grid.gd")

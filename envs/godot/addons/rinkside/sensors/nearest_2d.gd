@@ -1,6 +1,6 @@
 @tool
 class_name RinksideNearest2D
-extends "sensor_2d.gd"
+extends RinksideSensor2D
 ## A bot sees the offset, the velocity and the distance of the nearest visible nodes of a group.
 
 const Nearest := preload("nearest.gd")

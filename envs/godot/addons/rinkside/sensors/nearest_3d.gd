@@ -1,6 +1,6 @@
 @tool
 class_name RinksideNearest3D
-extends "sensor_3d.gd"
+extends RinksideSensor3D
 ## A bot sees the offset, the velocity and the distance of the nearest visible nodes of a group.
 
 const Nearest := preload("nearest.gd")

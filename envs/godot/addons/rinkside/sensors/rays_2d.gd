@@ -1,6 +1,6 @@
 @tool
 class_name RinksideRays2D
-extends "sensor_2d.gd"
+extends RinksideSensor2D
 ## A fan of rays around its x axis. A bot sees how far each one gets.
 
 const Rays := preload("rays.gd")

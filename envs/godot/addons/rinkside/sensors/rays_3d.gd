@@ -1,6 +1,6 @@
 @tool
 class_name RinksideRays3D
-extends "sensor_3d.gd"
+extends RinksideSensor3D
 ## A fan of rays around its forward direction, -z. A bot sees how far each one gets.
 
 const Rays := preload("rays.gd")

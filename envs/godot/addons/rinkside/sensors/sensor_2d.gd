@@ -1,5 +1,6 @@
 @tool
-@abstract extends Node2D
+@abstract class_name RinksideSensor2D
+extends Node2D
 ## A 2D node that adds to what a seat observes, under its own name in snake_case.
 
 const Sensor := preload("sensor.gd")

@@ -1,5 +1,6 @@
 @tool
-@abstract extends Node3D
+@abstract class_name RinksideSensor3D
+extends Node3D
 ## A 3D node that adds to what a seat observes, under its own name in snake_case.
 
 const Sensor := preload("sensor.gd")
