@@ -32,6 +32,7 @@ BENCHMARKS = (
     "artillery",
     "rewards",
     "godot",
+    "godot_addon",
     "lost_node",
 )
 

@@ -3,10 +3,13 @@
 python -m benchmarks.design sliders RUN      # each slider's sweep, and every combination of ends
 python -m benchmarks.design reversals RUN    # of a PolyPuck paddle, beside goap's
 python -m benchmarks.design strength RUN     # calibrates it, and evaluates five strengths anew
+python -m benchmarks.design godot_strength RUN   # the same inside Godot, for the example
 """
 
 import argparse
 import itertools
+import os
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -18,19 +21,21 @@ from rinkside_rl.evaluation.calibrate import calibrate
 from rinkside_rl.evaluation.matches import evaluate
 from rinkside_rl.evaluation.players import contestant, load_player
 from rinkside_rl.evaluation.tournament import Tournament
+from rinkside_rl.export import export
 from rinkside_rl.storage.policy_file import read_policy
 from rinkside_rl.storage.run_folder import policy_path
+from tests.godot.engine import fresh_copy, godot, scene_command, tournament
 
 VALUES = (0, 0.25, 0.5, 0.75, 1)
 STILL = 0.05  # cells in a decision; a smaller move has no direction
 
 
 def sliders(run, matches):
-    tournament = Tournament([run], None, matches, 0)
+    rivals = Tournament([run], None, matches, 0)
     own = read_policy(policy_path(Path(run))).metadata.sliders
 
     def show(values):
-        outcome = tournament.play(run, None, Adjustment(sliders=values))
+        outcome = rivals.play(run, None, Adjustment(sliders=values))
         terms = (f"{t} {outcome.terms[t]:.3g}" for slider in own.values() for t in slider.weights)
         print(values, f"wins {outcome.win_rate:.1%},", ", ".join(terms), flush=True)
 
@@ -60,16 +65,31 @@ def reversals(run, matches):
 
 def strength(run, matches):
     calibration = calibrate(run, None, None, 400)
-    tournament = Tournament([run], None, matches, 0)
+    rivals = Tournament([run], None, matches, 0)
     for value in VALUES:
-        wins = tournament.play(run, None, Adjustment(strength=value)).win_rate
-        print(
-            f"strength {value}: stated {calibration.result(value):.1%}, won {wins:.1%}", flush=True
-        )
+        _compare(calibration, value, rivals.play(run, None, Adjustment(strength=value)).win_rate)
+
+
+def godot_strength(run, matches):
+    """The Godot example's export, played by the addon."""
+    os.environ["GODOT"] = godot()
+    calibration = calibrate(run, None, None, 200)
+    with tempfile.TemporaryDirectory() as scratch:
+        export(Path(run), godot=(project := fresh_copy(Path(scratch, "game"))) / "bot.tres")
+        for value in VALUES:
+            command = scene_command(project, "tournament")
+            results = tournament(command, "res://bot.tres", range(matches), strength=value)[
+                "results"
+            ]
+            _compare(calibration, value, results.count(1) / matches)
+
+
+def _compare(calibration, value, wins):
+    print(f"strength {value}: stated {calibration.result(value):.1%}, won {wins:.1%}", flush=True)
 
 
 def main():
-    jobs = {job.__name__: job for job in (sliders, reversals, strength)}
+    jobs = {job.__name__: job for job in (sliders, reversals, strength, godot_strength)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("job", choices=jobs)
     parser.add_argument("run")

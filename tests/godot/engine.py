@@ -62,6 +62,6 @@ def scene_command(project, name):
     return [godot(), *FLAGS, "--path", project, f"res://tests/{name}.tscn"]
 
 
-def tournament(command, player, seeds, rival="keeper", decisions=0):
+def tournament(command, player, seeds, rival="keeper", decisions=0, **more):
     job = {"player": player, "rival": rival, "seeds": [*map(int, seeds)], "decisions": decisions}
-    return run_job(command, json.dumps(job))[0]
+    return run_job(command, json.dumps(job | more))[0]

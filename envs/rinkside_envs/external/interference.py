@@ -8,6 +8,7 @@ import contextlib
 import dataclasses
 import time
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +52,7 @@ def compare(
         ):
             for play in plays:
                 play.step()
-            if difference := next(_differences(*(link.board for link in links), plays[0]), ""):
+            if difference := next(_differences(links[0].board, links[1].board, plays[0].begun), ""):
                 return Comparison(difference, plays[0].steps)
         return Comparison("", plays[0].steps, plays[0].silent_terms)
 
@@ -63,13 +64,13 @@ def _open(stack: contextlib.ExitStack, endpoint: Endpoint, shared: bool) -> Link
     return launch(2) if shared else LinkGroup([launch(1), launch(1)])
 
 
-def _differences(one: Board, other: Board, play: _Play) -> Iterator[str]:
+def _differences(one: Board, other: Board, slots: slice) -> Iterator[str]:
     for name, records in one.items():
-        ours, theirs = (as_values(each[play.begun]) for each in (records, other[name]))
+        ours, theirs = (as_values(each[slots]) for each in (records, other[name]))
         if not np.array_equal(ours, theirs):
             differs = ~np.isclose(ours, theirs, TOLERANCE, TOLERANCE)
-            for column in differs.reshape(-1, ours.shape[-1]).any(0).nonzero()[0]:
-                yield f"{name}.{records.dtype.names[column]}"
+            flags = differs.reshape(-1, ours.shape[-1]).any(0)
+            yield from (f"{name}.{each}" for each in compress(records.dtype.names or (), flags))
 
 
 class _Play:

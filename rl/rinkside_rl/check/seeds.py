@@ -39,7 +39,8 @@ def _history(
 
     A match that ends is followed at once by the next, as in training.
     """
-    play, history = RandomPlay(game, link, settings), []
+    play = RandomPlay(game, link, settings)
+    history: list[bytes] = []
     due, playing = play.env.slots, set(play.env.slots.tolist())
     while playing and len(history) < most_steps:
         if len(due):

@@ -52,9 +52,8 @@ def record(
         against = None
     opponent = load_player(against, game) if against else None
     if name == PERSON:
-        return _record_person(
-            settings, game, opponent and contestant(opponent, game), matches, seed, file
-        )
+        others = contestant(opponent, game) if opponent else None
+        return _record_person(settings, game, others, matches, seed, file)
     player, seed = (
         load_player(name, game),
         RECORDING_SEED + (secrets.randbelow(RECORDING_SEED) if seed is None else seed),

@@ -42,6 +42,7 @@ func _bot(seat: int, player: String) -> Bot:
 	bot.seat = seat
 	if player.ends_with(".tres"):
 		bot.policy = load(player)
+		bot.strength = job.get("strength", 1)
 	else:
 		bot.scripted = player
 	bot.refused.connect(_on_refused)

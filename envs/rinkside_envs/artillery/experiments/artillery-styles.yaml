@@ -1,5 +1,5 @@
 # One bot whose style you set after training: rinkside eval RUN --set jumpiness=1
 game: artillery
+stop: {steps: 2e6, seconds: 400}
 sliders:
-  jumpiness: {jump: [-0.15, 0.03]}  # walks where it can, or hops about
-  recklessness: {self_damage: [-0.1, 0.0]}  # keeps clear of its own blasts, or does not care
+  jumpiness: {jump: [-0.05, 0.3]}  # walks where it can, or hops about
