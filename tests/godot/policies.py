@@ -8,7 +8,7 @@ from rinkside_rl.model.inference import Inference
 from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Metadata, Policy
 from rinkside_rl.model.sliders import Slider
-from rinkside_rl.model.spec import INPUTS, MEMORY
+from rinkside_rl.model.spec import DAMPING, INPUTS, MEMORY
 
 GROUPED = Spaces(
     1,
@@ -38,6 +38,8 @@ def random_policy(
         size = len(weights[f"{name}mean"])
         weights[f"{name}mean"] = random.normal(0, 3, size)
         weights[f"{name}deviation"] = random.uniform(0.5, 4, size)
+    if DAMPING in weights:
+        weights[DAMPING] = np.linspace(1, 1.5, len(weights[DAMPING]))
     weights = {name: array.astype(np.float32) for name, array in weights.items()}
     return Policy(metadata, weights)
 

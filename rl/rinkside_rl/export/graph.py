@@ -128,7 +128,8 @@ def operations(policy: Policy) -> Iterator[Operation]:
 
 def _encoder(group: Group, weights: Tensors) -> Inputs | Convolve | Pool:
     def scale(prefix: str, limit: float) -> Normalize:
-        return Normalize(weights[f"{prefix}.mean"], weights[f"{prefix}.deviation"], limit)
+        deviation = weights[f"{prefix}.deviation"] * weights.get(f"{prefix}.damping", 1)
+        return Normalize(weights[f"{prefix}.mean"], deviation, limit)
 
     def linear(name: str) -> Linear:
         return Linear(*(weights[f"{group.prefix}.{name}.{part}"] for part in Linear._fields))

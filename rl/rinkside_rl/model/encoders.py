@@ -20,6 +20,9 @@ from rinkside_rl.model.trunk import linear
 
 MAX_GROWTH = 4.0  # of an input's deviation in one update, for which its weights make up
 MIN_VARIANCE = 1e-6  # of a normalised input in one batch; less is only rounding
+MIN_REDUNDANT = 4  # so many inputs may say the same without being scaled down
+MAX_REDUNDANT = 1_024  # a longer list's correlations would take too long to find
+REDUNDANCY_SAMPLE = 512  # steps
 SAMPLE_VALUES = 2**19  # of a batch's grids or entities, from which their scale is taken
 
 Groups = Mapping[str, Tensor]
@@ -49,9 +52,20 @@ class Encoder(nn.Module):
 
 
 class NormalizedVector(Encoder, RunningMeanStd):
+    """Inputs that say much the same, such as a hundred rays, are scaled down together.
+
+    They would otherwise drown the few that stand alone.
+    """
+
+    damping: Tensor  # a further divisor of each input
+
     def __init__(self, group: Group, spec: ModelSpec) -> None:
         RunningMeanStd.__init__(self, group.width)
         self.name = group.name
+        self.register_buffer("damping", torch.ones(group.width))
+
+    def normalize(self, values: Tensor) -> Tensor:
+        return (values - self.mean) / (self.deviation * self.damping)
 
     def prepare(self, observations: Tensor) -> Tensor:
         return self.normalize(observations).clamp_(-MAX_DEVIATIONS, MAX_DEVIATIONS)
@@ -65,6 +79,8 @@ class NormalizedVector(Encoder, RunningMeanStd):
         known, old_mean, old_deviation = self.batches > 0, self.mean.clone(), self.deviation.clone()
         old = self.prepare(observations := observations[rows])
         self.update(observations)
+        if MIN_REDUNDANT < len(self.mean) <= MAX_REDUNDANT:
+            self._update_damping(observations[:: math.ceil(len(rows) / REDUNDANCY_SAMPLE)])
         new = self.prepare(observations)
         fitted = known & (self.deviation <= MAX_GROWTH * old_deviation)
         centred = new - new.mean(0)
@@ -74,6 +90,15 @@ class NormalizedVector(Encoder, RunningMeanStd):
         )
         offset = (old.mean(0) - slope * new.mean(0)).where(fitted, -self.normalize(old_mean))
         return slope, offset.where(known, 0)
+
+    def _update_damping(self, observations: Tensor) -> None:
+        """An input's redundancy is the sum of its squared correlations with all the inputs."""
+        values = self.prepare(observations)
+        units = nn.functional.normalize(values - values.mean(0), dim=0)
+        chance = len(self.mean) / len(values)  # what unrelated inputs come to in a sample
+        redundancy = (units.T @ units).square().sum(0) - chance
+        wanted = (redundancy / MIN_REDUNDANT).clamp(min=1)
+        self.damping.lerp_(wanted, 1 / self.batches.clamp(min=1))
 
 
 class GridEncoder(Encoder):

@@ -14,7 +14,7 @@ from rinkside_rl.model.encoders import ENCODERS, EntityEncoder, Groups
 from rinkside_rl.model.memory import Memory
 from rinkside_rl.model.policy import Metadata, Policy, Tensors
 from rinkside_rl.model.running_mean_std import RunningMeanStd
-from rinkside_rl.model.spec import ModelSpec
+from rinkside_rl.model.spec import DAMPING, ModelSpec
 from rinkside_rl.model.trunk import Trunk
 
 FIRST_BIAS = 0.2  # its deviation
@@ -70,7 +70,8 @@ class Network(nn.Module):
     def load(self, weights: Tensors) -> None:
         """Before format 3, all the inputs shared one count of batches, which is broadcast."""
         for name, tensor in self.state_dict().items():
-            tensor.copy_(torch.tensor(weights[name]))
+            if name in weights or name != DAMPING:  # which came with format 5
+                tensor.copy_(torch.tensor(weights[name]))
 
     def prepare(self, observations: Groups) -> Groups:
         """The mask and the memory have no encoder, and stay as they are."""

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from rinkside_envs.spaces import Spaces
 
 INPUTS = "inputs"  # the group of a task's flat list of observations
+DAMPING = f"{INPUTS}.damping"  # the weight by which they are divided, beside their deviation
 MEMORY = "memory"  # the group of the recurrent state before each step
 MAX_DEVIATIONS = 10.0  # a normalised input is clipped to this
 MAX_CELL_DEVIATIONS = 200.0  # one odd cell in the largest grid lies 128 from the mean

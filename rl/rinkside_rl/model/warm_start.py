@@ -107,7 +107,9 @@ def _labels(metadata: Metadata) -> dict[str, tuple[Labels, ...]]:
     features: list[Hashable] = []
     for group, names in zip(spec.groups, parts, strict=True):
         scale = INPUTS if group.name == INPUTS else f"{group.prefix}.scale"
-        labels |= {f"{scale}.{each}": (names,) for each in ("mean", "deviation", "batches")}
+        labels |= {
+            f"{scale}.{each}": (names,) for each in ("mean", "deviation", "batches", "damping")
+        }
         own = (group.prefix, group.shape[:-1])
         features += names if group.name == INPUTS else [(own, n) for n in range(group.width)]
         if group.encoder == "grid":

@@ -12,7 +12,7 @@ from rinkside_rl.model.inference import Inference
 from rinkside_rl.model.network import Network
 from rinkside_rl.model.policy import Policy
 from rinkside_rl.model.precision import uses_bf16
-from rinkside_rl.model.spec import INPUTS
+from rinkside_rl.model.spec import DAMPING, INPUTS
 from rinkside_rl.ppo.learner import MAX_LAG_WEIGHT, Learner
 from tests.support.learning import MIXED, hyperparameters, learner_of, random_policy, sampled_batch
 
@@ -170,3 +170,18 @@ def test_auto_precision_follows_the_hardware(native, monkeypatch):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
     chosen = [uses_bf16(name, torch.device("cpu")) for name in ("auto", "fp32", "bf16")]
     assert chosen == [native, False, True]
+
+
+def test_inputs_that_say_the_same_are_scaled_down_and_the_outputs_stay():
+    policy = random_policy(replace(MIXED, observations=tuple(map(str, range(48)))))
+    network, generator = Network.of(policy), torch.Generator().manual_seed(0)
+    for share in (0, 1):  # of the last 40 inputs, that is one common value
+        inputs = torch.randn(2_000, 48, generator=generator)
+        inputs[:, 8:] = (1 - share) * inputs[:, 8:] + share * inputs[:, -1:]
+        before = network(network.prepare({INPUTS: inputs}))[:-1]
+        network.rescale({INPUTS: inputs}, torch.arange(2_000), torch.ones(2_000))
+    damping = network.weights()[DAMPING]
+    assert (damping[:8].max(), damping[8:].min()) == pytest.approx((1, 5.5), abs=0.1)
+    torch.testing.assert_close(
+        network(network.prepare({INPUTS: inputs}))[:-1], before, atol=1e-3, rtol=0
+    )
