@@ -84,7 +84,7 @@ def connect_example(source, scene, spacing, project):
 
 
 def judge(checkpoint, run):
-    """By sampled actions, which the peer did best with."""
+    """By sampled actions alone, although the peer counts with the better of both ways."""
     write_policy(
         file := run / "judged.safetensors", read_policy(checkpoint).changed(stochastic=True)
     )
