@@ -27,6 +27,11 @@ def script(file, *words):
     return str(file)
 
 
+def allow_ctrl_c():
+    """A shell's background job, as the tests may be, passes on that it ignores it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def test_the_dock_checks_trains_stops_and_puts_the_bot_into_the_scene(project, tmp_path):
     use_scene(project, "arena_scene", "miner")
     edit(project / "tests/miner.gd", "gold += 1  # dig", "gold += 1\n\tluck = random.randf()")
@@ -70,7 +75,7 @@ def test_watch_live_takes_up_each_new_policy_and_leaves_nothing_behind(project, 
 
     with (
         RunFolder.create(tmp_path / "run", load_settings(None, words)),
-        Background("watch", tmp_path / "run", "--live", env=env) as watch,
+        Background("watch", tmp_path / "run", "--live", env=env, preexec_fn=allow_ctrl_c) as watch,
     ):
         assert watch.stdout.readline() == "waiting for the run's first checkpoint\n"
         save(1, choice=0)

@@ -65,6 +65,7 @@ def test_many_bots_decide_in_different_ticks_and_each_as_often(project, policy, 
 )
 def test_sliders_and_limits_act_as_in_python(project, limits, memory):
     policy = random_policy("crowd", SPACES, memory=memory, sliders=SLIDERS, limits=limits)
+    policy.weights["trunk.0.weight"][:, 1:3] *= 8  # the sliders' columns, so that they matter
     (project / "bot.tres").write_bytes(godot_resource(policy.by_role))
     ticks, _, aims, turns = np.array(play(project, ticks=600, **{"sliders/calm": 0.9})).T
     seen = 5 * np.sin(ticks**2)[:, None, None].astype("f")

@@ -44,7 +44,7 @@ def until(condition):
 
 
 def play(window, link, script, opponent="idle", options=LONG, matches=1):
-    session = Session(window, Env(GAME, link), opponent, "rival", Person(script))
+    session = Session(window, Env(GAME, link), opponent, "rival", Person(script).note)
     return list(session.play(iter(range(matches)), options))
 
 

@@ -15,9 +15,16 @@ class Recorder:
 	extends "res://example/arena.gd"
 
 	var note: Callable
+	var _is_scripted := false
+
+	func play_bot(seat: int, bot: String) -> void:
+		_is_scripted = true
+		super(seat, bot)
+		_is_scripted = false
 
 	func act(seat: int, action: Dictionary) -> void:
-		note.call(observe(seat), action)
+		if not _is_scripted:
+			note.call(observe(seat), action)
 		super(seat, action)
 
 

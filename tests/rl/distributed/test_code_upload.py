@@ -60,7 +60,7 @@ def test_a_home_folder_never_travels_but_a_godot_project_in_it_does(home, monkey
     assert "working_dir" not in runtime_env(Settings(command=["./game"]))
     settings = Settings(godot=str(home / "project/game"))
     assert runtime_env(settings)["working_dir"] == settings.godot
-    assert Path(code_upload.portable(launch_command(settings))[-1]) == Path()
+    assert Path(code_upload.portable(launch_command(settings))[-2]) == Path()
 
 
 def test_a_job_keeps_its_own_uploads_and_its_results_outlast_it(home):

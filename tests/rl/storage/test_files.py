@@ -65,13 +65,13 @@ def test_foreign_newer_and_unfitting_files_say_what_they_are(tmp_path, monkeypat
     write_policy(tmp_path / "rules", policy.changed(rules_version=99))
     write_policy(tmp_path / "spaces", random_policy())
     with monkeypatch.context() as patch:
-        patch.setattr(tensor_file, "FORMAT", 5)
+        patch.setattr(tensor_file, "FORMAT", 6)
         write_policy(tmp_path / "newer", policy)
     for name, said in {
         "foreign": "not one of Rinkside's",
         "rules": "rules version 99",
         "spaces": "other observations or actions",
-        "newer": "has format '5'",
+        "newer": "has format '6'",
         "": "not the folder of a run",
     }.items():
         with pytest.raises(UserError, match=said):
