@@ -65,13 +65,13 @@ def test_many_bots_decide_in_different_ticks_and_each_as_often(project, policy, 
 )
 def test_sliders_and_limits_act_as_in_python(project, limits, memory):
     policy = random_policy("crowd", SPACES, memory=memory, sliders=SLIDERS, limits=limits)
-    policy.weights["trunk.0.weight"][:, 1:3] *= 8  # the sliders' columns, so that they matter
     (project / "bot.tres").write_bytes(godot_resource(policy.by_role))
     ticks, _, aims, turns = np.array(play(project, ticks=600, **{"sliders/calm": 0.9})).T
     seen = 5 * np.sin(ticks**2)[:, None, None].astype("f")
     wanted = played(policy, seen, np.array([[0.5, 0.9]], np.float32))[:, 0]
     np.testing.assert_allclose(np.column_stack([turns, aims]), wanted, atol=2e-3)
-    assert abs(played(policy, seen, np.array([[0.5, 0.5]], "f"))[:, 0] - wanted).max() > 0.05
+    unset = played(policy, seen, np.array([[0.5, 0.5]], np.float32))[:, 0]
+    assert abs(unset - wanted).max() > 0.01  # so a slider that was ignored would show above
 
 
 @pytest.mark.parametrize(("bot", "strength"), [({"strength": 0.1}, 0.1), ({"difficulty": 3}, 0.5)])

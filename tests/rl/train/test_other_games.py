@@ -72,7 +72,8 @@ def test_normalising_wrappers_give_every_launch_the_same_numbers():
 
 @pytest.fixture(scope="module")
 def aliased():
-    loop, exam = trained(game("Endless"), *QUICK, steps=4_000)
+    # With `auto`, the epochs and so the policy would depend on how busy the machine is.
+    loop, exam = trained(game("Endless"), *QUICK, "ppo.epochs=2", steps=4_000)
     return loop, *exam.run(loop.policy.changed(stochastic=False))
 
 
