@@ -128,7 +128,8 @@ def operations(policy: Policy) -> Iterator[Operation]:
 
 def _encoder(group: Group, weights: Tensors) -> Inputs | Convolve | Pool:
     def scale(prefix: str, limit: float) -> Normalize:
-        deviation = weights[f"{prefix}.deviation"] * weights.get(f"{prefix}.damping", 1)
+        damping = weights.get(f"{prefix}.damping", np.ones(1, np.float32))
+        deviation = (weights[f"{prefix}.deviation"] * damping).astype(np.float32)
         return Normalize(weights[f"{prefix}.mean"], deviation, limit)
 
     def linear(name: str) -> Linear:
