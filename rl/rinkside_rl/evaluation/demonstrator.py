@@ -88,7 +88,7 @@ class Demonstrator:
                 and not failure
             ):
                 raise UserError(
-                    f"every decision of {self._player} was the same, so nothing was saved. "
+                    "every recorded decision was the same, so nothing was saved. "
                     "In Godot, a bot or a person's input has to act through the arena's obey()"
                 )
             self.recorded = Demonstrations(header, tensors)
